@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(Stoker VERSION 0.0.1 LANGUAGES C CXX)
+
+option(STOKER_PYTHON "Build the Python package" ON)
+option(STOKER_TESTS "Build the C++ tests" OFF)
+option(STOKER_BENCHMARKS "Build the C++ benchmarks" OFF)
+option(STOKER_EXAMPLES "Build the C++ examples" OFF)
+option(STOKER_WERROR "Treat compiler warnings as errors" OFF)
+set(STOKER_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+stoker_add_layer(core)
+stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads)
+stoker_add_layer(kernels ON_TOP_OF scratchpad USES hwy::hwy JPEG::JPEG PNG::PNG)
+stoker_add_shared_library()
+
+if(STOKER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(STOKER_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

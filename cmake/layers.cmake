@@ -1,0 +1,40 @@
+# One target per layer, and the shared library made of them all.
+
+# Builds the folder `name` as stoker_<name>. Its headers are reached as <stoker/name/...> through an
+# include root that holds this layer alone, so including a higher layer fails to compile.
+function(stoker_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "ON_TOP_OF" "USES")
+  set(include_root ${PROJECT_BINARY_DIR}/include/${name})
+  file(MAKE_DIRECTORY ${include_root}/stoker)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${include_root}/stoker/${name} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cc)
+  add_library(stoker_${name} STATIC ${sources})
+  target_include_directories(stoker_${name} PUBLIC ${include_root})
+  target_link_libraries(stoker_${name} PRIVATE ${LAYER_USES})
+  if(LAYER_ON_TOP_OF)
+    target_link_libraries(stoker_${name} PUBLIC stoker_${LAYER_ON_TOP_OF})
+  endif()
+
+  set_property(GLOBAL APPEND PROPERTY STOKER_LAYERS ${name})
+  set_property(GLOBAL APPEND PROPERTY STOKER_LAYER_LIBRARIES ${LAYER_USES})
+endfunction()
+
+# Builds Stoker::stoker, which the Python module and C++ trainers link.
+function(stoker_add_shared_library)
+  get_property(layers GLOBAL PROPERTY STOKER_LAYERS)
+  get_property(libraries GLOBAL PROPERTY STOKER_LAYER_LIBRARIES)
+  add_library(stoker SHARED)
+  add_library(Stoker::stoker ALIAS stoker)
+  foreach(layer IN LISTS layers)
+    target_sources(stoker PRIVATE $<TARGET_OBJECTS:stoker_${layer}>)
+    target_include_directories(stoker INTERFACE ${PROJECT_BINARY_DIR}/include/${layer})
+  endforeach()
+  target_compile_features(stoker INTERFACE cxx_std_20)
+  target_link_libraries(stoker PRIVATE ${libraries})
+
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(stoker PRIVATE
+    LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+  set_target_properties(stoker PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+endfunction()

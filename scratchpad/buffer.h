@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace stoker {
+
+/// Buffers and scratchpad allocations start on a cache line, which also suits every vector width.
+inline constexpr size_t kAlignment = 64;
+
+/// Shared ownership of uninitialized memory. The last owner returns it to where it came from.
+using Buffer = std::shared_ptr<std::byte>;
+
+/// Memory straight from the system. Throws `OutOfMemoryError`.
+Buffer allocate_buffer(size_t bytes);
+
+/// How often this process has asked the system for tensor memory.
+int64_t system_allocation_count();
+
+}  // namespace stoker

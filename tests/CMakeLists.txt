@@ -1,0 +1,21 @@
+find_package(GTest CONFIG REQUIRED)
+
+# Builds tests/<layer>/ as <layer>_tests, which sees that layer and those below it.
+function(stoker_add_tests layer)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cc)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${layer}_tests ${sources})
+  target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${layer}_tests PRIVATE stoker_${layer} GTest::gmock_main ${ARGN})
+  # Test code compiles several times faster this way, and the code under test is still optimized.
+  target_compile_options(${layer}_tests PRIVATE -Og)
+  add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
+endfunction()
+
+stoker_add_tests(core)
+stoker_add_tests(scratchpad)
+stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG)
+stoker_add_tests(pipeline)
+stoker_add_tests(operators JPEG::JPEG PNG::PNG)
