@@ -1,0 +1,44 @@
+#pragma once
+
+#include <stoker/kernels/codecs/bytes.h>
+#include <stoker/kernels/codecs/orientation.h>
+#include <stoker/kernels/codecs/pixels.h>
+#include <stoker/kernels/context.h>
+
+namespace stoker::kernels {
+
+/// The most pixels that an image may declare: 16,384 by 16,384.
+inline constexpr int64_t kMaxImagePixels = int64_t{1} << 28;
+
+/// What a file says about its image.
+struct ImageHeader {
+  int64_t stored_height = 0;
+  int64_t stored_width = 0;
+  PixelFormat format = PixelFormat::kRgb;  ///< The closest of kGray, kRgb and kRgba.
+  Orientation orientation;                 ///< Reset it to get the pixels as they are stored.
+
+  /// The size once upright.
+  int64_t height() const { return orientation.transpose ? stored_width : stored_height; }
+  int64_t width() const { return orientation.transpose ? stored_height : stored_width; }
+};
+
+/// Reads the header of a file in any supported format, which is told by content. Throws DataError
+/// if it is not such a file, or declares a size over the limits or more than its bytes can hold.
+ImageHeader read_image_header(Bytes file);
+
+/// One image to decode.
+struct DecodeTask {
+  Bytes file;
+  ImageHeader header;                      ///< From read_image_header(file).
+  ImageWindow window;                      ///< Inside the upright image.
+  PixelFormat format = PixelFormat::kRgb;  ///< Up to three channels, or else the header's.
+  bool fast_idct = false;                  ///< Use JPEG's less accurate inverse transform.
+  uint8_t* out = nullptr;                  ///< Receives the window's pixels, densely packed.
+};
+
+/// Decodes a window, with exactly the pixels that it has in the whole image, and skips the work
+/// that it does not need. Throws DataError if the file is truncated, whatever the window, or if
+/// damage shows in the part that is read.
+void decode_image(CpuContext& cpu, const DecodeTask& task);
+
+}  // namespace stoker::kernels

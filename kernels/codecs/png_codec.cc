@@ -1,0 +1,155 @@
+#include <png.h>
+#include <stoker/core/error.h>
+#include <stoker/kernels/codecs/image_codec.h>
+#include <stoker/kernels/codecs/png_chunks.h>
+
+#include <array>
+#include <csetjmp>
+#include <exception>
+
+namespace stoker::kernels {
+namespace {
+
+// A libpng reader that throws instead of printing or aborting. All of its memory is in the
+// scratchpad, so there is nothing to destroy.
+class PngReader {
+ public:
+  PngReader(Bytes file, Scratchpad& scratch)
+      : rest_(file),
+        scratch_(scratch),
+        png_(png_create_read_struct_2(
+            PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {}, this,
+            allocate, [](png_structp, png_voidp) {})),
+        info_(png_create_info_struct(png_)) {
+    if (info_ == nullptr) {
+      throw OutOfMemoryError("libpng could not start");
+    }
+    png_set_read_fn(png_, this, read);
+  }
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+
+  // Runs `function(png, info)`, the only place where libpng may be called. An error leaves it by
+  // longjmp, so it must hold no object with a destructor.
+  template <class Function>
+  void call(Function function) {
+    if (setjmp(png_jmpbuf(png_)) != 0) {
+      throw_failure();
+    }
+    function(png_, info_);
+  }
+
+ private:
+  static void on_error(png_structp png, png_const_charp message) {
+    auto& text = static_cast<PngReader*>(png_get_error_ptr(png))->message_;
+    std::string_view(message).copy(text.data(), text.size() - 1);
+    png_longjmp(png, 1);
+  }
+
+  static png_voidp allocate(png_structp png, png_alloc_size_t size) {
+    auto& self = *static_cast<PngReader*>(png_get_mem_ptr(png));
+    try {
+      return self.scratch_.allocate_bytes(size);
+    } catch (...) {
+      self.allocation_error_ = std::current_exception();
+      return nullptr;
+    }
+  }
+
+  static void read(png_structp png, png_bytep out, size_t count) {
+    auto& self = *static_cast<PngReader*>(png_get_io_ptr(png));
+    self.past_end_ = count > self.rest_.size();
+    if (self.past_end_) {
+      png_longjmp(png, 1);
+    }
+    if (count > 0) {
+      std::memcpy(out, self.rest_.data(), count);
+    }
+    self.rest_ = self.rest_.subspan(count);
+  }
+
+  [[noreturn]] void throw_failure() const {
+    if (allocation_error_) {
+      std::rethrow_exception(allocation_error_);
+    }
+    if (past_end_) {
+      throw DataError(kTruncatedPng);
+    }
+    throw DataError("the PNG file is corrupt (libpng: ", message_.data(), ")");
+  }
+
+  Bytes rest_;
+  Scratchpad& scratch_;
+  bool past_end_ = false;
+  std::exception_ptr allocation_error_;
+  std::array<char, 200> message_{};
+  png_structp png_;
+  png_infop info_;
+};
+
+// Reads up to the pixels and has libpng give them as `format`. Returns the number of passes.
+int start(png_structp png, png_infop info, PixelFormat format) {
+  // The checksums are already verified, and metadata could only cost time and memory.
+  png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+  png_read_info(png, info);
+  png_set_expand(png);
+  png_set_strip_16(png);
+  if (format != PixelFormat::kRgba) {
+    png_set_strip_alpha(png);
+  }
+  const int passes = png_set_interlace_handling(png);
+  png_read_update_info(png, info);
+  if (png_get_channels(png, info) != channel_count(format)) {
+    png_error(png, "unexpected channels");
+  }
+  return passes;
+}
+
+void decode(CpuContext& cpu, const DecodeTask& task) {
+  const PngOutline outline = read_png_outline(task.file);
+  // libpng checks a chunk only on reaching its end, which a crop may never do.
+  verify_png_checksums(task.file);
+
+  const ImageHeader& header = outline.header;
+  const ImageWindow& window = task.window;
+  const bool drop_alpha = header.format == PixelFormat::kRgba && task.format != header.format;
+  const PixelFormat format = drop_alpha ? PixelFormat::kRgb : header.format;
+  PngReader reader(task.file, cpu.scratchpad());
+  int passes = 0;
+  reader.call([&](png_structp png, png_infop info) { passes = start(png, info, format); });
+
+  // Interlaced rows build up over the passes. Others can take turns in one buffer.
+  const bool direct = format == task.format && window.width == header.stored_width;
+  const int64_t row_bytes = header.stored_width * channel_count(format);
+  const int64_t stride = direct || passes > 1 ? row_bytes : 0;
+  uint8_t* rows =
+      direct ? task.out
+             : cpu.scratchpad().allocate<uint8_t>((window.height - 1) * stride + row_bytes).data();
+
+  // Without an end chunk, only reading to the last row tells whether the file is complete.
+  const int64_t last_pass_rows = outline.has_end ? window.bottom() : header.stored_height;
+  reader.call([&](png_structp png, png_infop /*info*/) {
+    for (int pass = 1; pass <= passes; ++pass) {
+      for (int64_t y = 0; y < (pass == passes ? last_pass_rows : header.stored_height); ++y) {
+        const bool kept = y >= window.top && y < window.bottom();
+        uint8_t* row = kept ? rows + (y - window.top) * stride : nullptr;
+        png_read_row(png, row, nullptr);
+        if (!kept || direct || pass < passes) {
+          continue;
+        }
+        convert_pixels(row + window.left * channel_count(format), format,
+                       task.out + (y - window.top) * window.width * channel_count(task.format),
+                       task.format, window.width);
+      }
+    }
+  });
+}
+
+ImageHeader read_header(Bytes file) { return read_png_outline(file).header; }
+
+}  // namespace
+
+const ImageCodec kPngCodec = {.read_header = read_header, .decode = decode};
+
+}  // namespace stoker::kernels
