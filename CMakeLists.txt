@@ -15,6 +15,8 @@ include(cmake/layers.cmake)
 stoker_add_layer(core)
 stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads)
 stoker_add_layer(kernels ON_TOP_OF scratchpad USES hwy::hwy JPEG::JPEG PNG::PNG)
+stoker_add_layer(pipeline ON_TOP_OF kernels)
+stoker_add_layer(operators ON_TOP_OF pipeline)
 stoker_add_shared_library()
 
 if(STOKER_TESTS)

@@ -1,0 +1,48 @@
+#include <stoker/operators/builtin.h>
+
+namespace stoker {
+namespace operators {
+
+struct Builtin {
+  std::string_view name;
+  OperatorSchema (*schema)(std::string_view);
+};
+
+// `struct X` declares the operator where it is named, so its definition needs no header.
+constexpr Builtin kBuiltins[] = {
+    // decoders/
+
+    // image/: cropping
+
+    // image/: resampling
+
+    // math/
+
+    // random/
+
+    // readers/
+    {"external_source", schema_of<struct ExternalSource>},
+
+    // tensor/
+    {"constant", schema_of<struct ConstantSource>},
+};
+
+}  // namespace operators
+
+void register_builtin_operators(Registry& registry) {
+  for (const operators::Builtin& builtin : operators::kBuiltins) {
+    registry.add(builtin.schema(builtin.name));
+  }
+}
+
+Registry& default_registry() {
+  // Never destroyed: pipelines may still be running while the process exits.
+  static Registry* const registry = [] {
+    auto* builtins = new Registry;
+    register_builtin_operators(*builtins);
+    return builtins;
+  }();
+  return *registry;
+}
+
+}  // namespace stoker

@@ -1,0 +1,91 @@
+#include <stoker/operators/define.h>
+
+#include <algorithm>
+
+namespace stoker::operators {
+namespace {
+
+// A constant is held whole, and copied for each sample when it is a pipeline's output.
+constexpr int64_t kMaxFilledElements = int64_t{1} << 28;
+
+/// Converts one element. Floats round, but a value that the dtype cannot hold is an error.
+void store_exactly(const ConstTensorView& from, int64_t index, const TensorView& to) {
+  const auto value = from.get<double>(index);
+  bool fits = true;
+  if (is_floating(from.dtype) || is_floating(to.dtype)) {
+    to.set(index, value);
+    const auto stored = to.get<double>(index);
+    fits = is_floating(to.dtype) ? std::isfinite(stored) == std::isfinite(value)
+                                 : to.dtype == DType::Bool || stored == std::round(value);
+  } else if (value < 0) {
+    to.set(index, from.get<int64_t>(index));
+    fits = to.dtype == DType::Bool || to.get<int64_t>(index) == from.get<int64_t>(index);
+  } else {
+    to.set(index, from.get<uint64_t>(index));
+    fits = to.dtype == DType::Bool || to.get<uint64_t>(index) == from.get<uint64_t>(index);
+  }
+  require(fits, "the value ", value, " does not fit in ", to.dtype, "; choose a wider 'dtype'");
+}
+
+Tensor converted(const Tensor& values, DType dtype) {
+  if (values.dtype() == dtype) {
+    return values;
+  }
+  Tensor result = Tensor::allocate(dtype, values.shape());
+  const int64_t count = values.view().size();
+  for (int64_t index = 0; index < count; ++index) {
+    store_exactly(values.view(), index, result.mutable_view());
+  }
+  return result;
+}
+
+/// `values` with another shape. A single value fills it.
+Tensor reshaped(const Tensor& values, const Shape& shape) {
+  const int64_t count = values.view().size();
+  if (count == shape.volume()) {
+    return values.alias(0, values.dtype(), shape, {});
+  }
+  require(count == 1, "cannot give ", count, " values the shape ", shape,
+          "; give one value, or one per element");
+  require(shape.volume() <= kMaxFilledElements, "the shape ", shape, " has more than the ",
+          kMaxFilledElements, " elements that a constant may be filled to");
+  Tensor result = Tensor::allocate(values.dtype(), shape);
+  const std::span<const std::byte> element = values.view().bytes();
+  std::byte* next = result.memory().get();
+  for (int64_t left = shape.volume(); left > 0; --left) {
+    next = std::ranges::copy(element, next).out;
+  }
+  return result;
+}
+
+}  // namespace
+
+struct ConstantSource {
+  Tensor value;
+  std::optional<DType> dtype;
+  std::optional<std::vector<int64_t>> shape;
+  Layout layout;
+
+  static void describe(Schema<ConstantSource>& schema) {
+    schema.doc("Yields the same tensor for every sample.")
+        .required_arg("value", &ConstantSource::value, "A number, a list or an array.")
+        .arg("dtype", &ConstantSource::dtype, "The output's dtype. By default, the value's.")
+        .arg("shape", &ConstantSource::shape, "The output's shape. A single number fills it.")
+        .arg("layout", &ConstantSource::layout, "Names for the axes.");
+  }
+
+  void validate() {
+    value = converted(value, dtype.value_or(value.dtype()));
+    if (shape) {
+      value = reshaped(value, Shape(*shape));
+    }
+    value.set_layout(layout);
+  }
+
+  TensorSpec infer() const { return {value.dtype(), value.shape(), layout}; }
+  void run(Sample& sample) const { sample.output_constant(0, value.view()); }
+};
+
+template OperatorSchema schema_of<ConstantSource>(std::string_view);
+
+}  // namespace stoker::operators

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <stoker/pipeline/feed_arguments.h>
+#include <stoker/pipeline/operator.h>
+#include <stoker/pipeline/reader_arguments.h>
+
+namespace stoker {
+
+/// Presents a plain struct as an `Operator`, by finding out which methods it has.
+template <class Op>
+class OperatorAdapter final : public Operator {
+  static constexpr bool kIsReader = std::derived_from<Op, ReaderArguments>;
+  static constexpr bool kIsFeed = std::derived_from<Op, FeedArguments>;
+  static constexpr bool kRunsSamples = requires(const Op op, Sample& sample) { op.run(sample); };
+  static constexpr bool kRunsBatches = requires(const Op op, CpuBatch& batch) { op.run(batch); };
+  static_assert(kIsReader || kIsFeed || kRunsSamples || kRunsBatches,
+                "an operator needs `void run(Sample&) const` or `void run(CpuBatch&) const`");
+
+ public:
+  void* fields() override { return &op_; }
+
+  void validate() override {
+    if constexpr (kIsReader) {
+      op_.check_shards();
+    }
+    if constexpr (requires { &Op::validate; }) {
+      op_.validate();
+    }
+  }
+
+  void prepare() override {
+    if constexpr (requires { &Op::prepare; }) {
+      op_.prepare();
+    }
+  }
+
+  OperatorKind kind() const override {
+    if constexpr (kIsReader || kIsFeed) {
+      return kIsReader ? OperatorKind::Reader : OperatorKind::Feed;
+    } else if constexpr (kRunsSamples && kRunsBatches) {
+      return op_.needs_batch() ? OperatorKind::Batch : OperatorKind::Sample;
+    } else {
+      return kRunsBatches ? OperatorKind::Batch : OperatorKind::Sample;
+    }
+  }
+
+  int output_count() const override {
+    if constexpr (requires { &Op::output_count; }) {
+      return op_.output_count();
+    } else {
+      return 0;
+    }
+  }
+
+  std::vector<TensorSpec> infer([[maybe_unused]] const InputSpecs& inputs) const override {
+    if constexpr (requires { op_.infer(inputs); }) {
+      return as_list(op_.infer(inputs));
+    } else if constexpr (requires { op_.infer(); }) {
+      return as_list(op_.infer());
+    } else {
+      return as_list(op_.infer(inputs[0]));
+    }
+  }
+
+  void run([[maybe_unused]] Sample& sample) const override {
+    if constexpr (kRunsSamples) {
+      op_.run(sample);
+    }
+  }
+
+  void run([[maybe_unused]] CpuBatch& batch) const override {
+    if constexpr (kRunsBatches) {
+      op_.run(batch);
+    }
+  }
+
+  void read([[maybe_unused]] Sample& sample, [[maybe_unused]] int64_t index) const override {
+    if constexpr (kIsReader) {
+      op_.read(sample, index);
+    }
+  }
+
+  int64_t size() const override {
+    if constexpr (kIsReader) {
+      return op_.size();
+    } else {
+      return 0;
+    }
+  }
+
+  const ReaderArguments* reader_arguments() const override { return base<ReaderArguments>(); }
+  const FeedArguments* feed_arguments() const override { return base<FeedArguments>(); }
+
+ private:
+  template <class Base>
+  const Base* base() const {
+    if constexpr (std::derived_from<Op, Base>) {
+      return &op_;
+    } else {
+      return nullptr;
+    }
+  }
+
+  static std::vector<TensorSpec> as_list(std::vector<TensorSpec> specs) { return specs; }
+  static std::vector<TensorSpec> as_list(const std::optional<TensorSpec>& spec) {
+    return spec ? std::vector{*spec} : std::vector<TensorSpec>{};
+  }
+
+  Op op_{};
+};
+
+}  // namespace stoker
