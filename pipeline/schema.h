@@ -67,7 +67,7 @@ class Schema {
     using Traits = FieldTraits<Field>;
     const Field& field = defaults_.*member;
     ArgumentSchema& argument = schema_.arguments.emplace_back();
-    argument.name = name;
+    argument.name = std::string(name);  // Assigning the view trips a false warning in GCC 12.
     argument.doc = text;
     argument.type = Traits::type();
     argument.default_literal = Traits::literal(field);
