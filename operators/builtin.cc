@@ -22,6 +22,7 @@ constexpr Builtin kBuiltins[] = {
 
     // readers/
     {"external_source", schema_of<struct ExternalSource>},
+    {"readers.file", schema_of<struct FileReader>},
 
     // tensor/
     {"constant", schema_of<struct ConstantSource>},

@@ -1,0 +1,73 @@
+#include <stoker/operators/readers/folder.h>
+
+#include <stoker/core/error.h>
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+namespace stoker::operators {
+namespace {
+
+struct CloseFolder {
+  void operator()(DIR* folder) const { closedir(folder); }
+};
+
+[[noreturn]] void throw_system_error(const std::string& path, int code) {
+  throw ArgumentError("cannot list the folder \"", path,
+                      "\": ", std::generic_category().message(code));
+}
+
+bool is_clutter(std::string_view name) {
+  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db";
+}
+
+bool is_folder(DIR* parent, const dirent& entry) {
+  // Most file systems give the type with the name, which saves a system call for each file.
+  if (entry.d_type != DT_LNK && entry.d_type != DT_UNKNOWN) {
+    return entry.d_type == DT_DIR;
+  }
+  struct stat status = {};
+  return fstatat(dirfd(parent), entry.d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+}
+
+}  // namespace
+
+FolderId folder_id(const std::string& path) {
+  struct stat status = {};
+  if (stat(path.c_str(), &status) != 0) {
+    throw_system_error(path, errno);
+  }
+  return {static_cast<uint64_t>(status.st_dev), static_cast<uint64_t>(status.st_ino)};
+}
+
+FolderContents list_folder(const std::string& path) {
+  const std::unique_ptr<DIR, CloseFolder> folder(opendir(path.c_str()));
+  if (!folder) {
+    throw_system_error(path, errno);
+  }
+  FolderContents contents;
+  while (true) {
+    errno = 0;
+    const dirent* entry = readdir(folder.get());
+    if (entry == nullptr) {
+      break;
+    }
+    if (!is_clutter(entry->d_name)) {
+      auto& names = is_folder(folder.get(), *entry) ? contents.folders : contents.files;
+      names.emplace_back(entry->d_name);
+    }
+  }
+  if (errno != 0) {
+    throw_system_error(path, errno);
+  }
+  std::ranges::sort(contents.folders);
+  std::ranges::sort(contents.files);
+  return contents;
+}
+
+}  // namespace stoker::operators
