@@ -19,6 +19,10 @@ constexpr Builtin kBuiltins[] = {
     // math/
 
     // random/
+    {"random.choice", schema_of<struct RandomChoice>},
+    {"random.coin_flip", schema_of<struct RandomCoinFlip>},
+    {"random.normal", schema_of<struct RandomNormal>},
+    {"random.uniform", schema_of<struct RandomUniform>},
 
     // readers/
     {"external_source", schema_of<struct ExternalSource>},
