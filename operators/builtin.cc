@@ -17,6 +17,7 @@ constexpr Builtin kBuiltins[] = {
     // image/: resampling
 
     // math/
+    {"_arithmetic", schema_of<struct Arithmetic>},
 
     // random/
     {"random.choice", schema_of<struct RandomChoice>},
