@@ -106,7 +106,7 @@ class OperatorAdapter final : public Operator {
     return spec ? std::vector{*spec} : std::vector<TensorSpec>{};
   }
 
-  Op op_{};
+  Op op_ = Op();
 };
 
 }  // namespace stoker

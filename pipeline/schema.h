@@ -112,7 +112,7 @@ class Schema {
   }
 
  private:
-  Op defaults_{};
+  Op defaults_ = Op();  // With braces, GCC 12 warns falsely about the members of bases.
   OperatorSchema schema_;
 };
 
