@@ -14,7 +14,7 @@ inline constexpr int64_t kMaxImagePixels = int64_t{1} << 28;
 struct ImageHeader {
   int64_t stored_height = 0;
   int64_t stored_width = 0;
-  PixelFormat format = PixelFormat::kRgb;  ///< The closest of kGray, kRgb and kRgba.
+  PixelFormat format = PixelFormat::Rgb;  ///< The closest of Gray, Rgb and Rgba.
   Orientation orientation;                 ///< Reset it to get the pixels as they are stored.
 
   /// The size once upright.
@@ -31,7 +31,7 @@ struct DecodeTask {
   Bytes file;
   ImageHeader header;                      ///< From read_image_header(file).
   ImageWindow window;                      ///< Inside the upright image.
-  PixelFormat format = PixelFormat::kRgb;  ///< Up to three channels, or else the header's.
+  PixelFormat format = PixelFormat::Rgb;  ///< Up to three channels, or else the header's.
   bool fast_idct = false;                  ///< Use JPEG's less accurate inverse transform.
   uint8_t* out = nullptr;                  ///< Receives the window's pixels, densely packed.
 };

@@ -30,14 +30,14 @@ Bytes without_zero_fill(Bytes file, size_t scan_offset) {
 PixelFormat select_output(jpeg_decompress_struct* info, PixelFormat wanted) {
   if (info->num_components == 4) {
     info->out_color_space = JCS_CMYK;
-    return PixelFormat::kInvertedCmyk;
+    return PixelFormat::InvertedCmyk;
   }
-  if (wanted == PixelFormat::kGray) {
+  if (wanted == PixelFormat::Gray) {
     info->out_color_space = JCS_GRAYSCALE;
     return wanted;
   }
-  info->out_color_space = wanted == PixelFormat::kBgr ? JCS_EXT_BGR : JCS_RGB;
-  return wanted == PixelFormat::kBgr ? wanted : PixelFormat::kRgb;
+  info->out_color_space = wanted == PixelFormat::Bgr ? JCS_EXT_BGR : JCS_RGB;
+  return wanted == PixelFormat::Bgr ? wanted : PixelFormat::Rgb;
 }
 
 // Whether the scans, which have all been read by now, gave every bit of every coefficient.

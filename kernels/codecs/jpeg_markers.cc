@@ -125,7 +125,7 @@ JpegFrame parse_frame(Bytes file, const Segment& segment) {
   JpegFrame frame;
   frame.header.stored_height = read_unsigned(payload.subspan(1, 2));
   frame.header.stored_width = read_unsigned(payload.subspan(3, 2));
-  frame.header.format = payload[5] == 1 ? PixelFormat::kGray : PixelFormat::kRgb;
+  frame.header.format = payload[5] == 1 ? PixelFormat::Gray : PixelFormat::Rgb;
   frame.arithmetic = (segment.marker & 8) != 0;
   frame.height_offset = payload.data() + 1 - file.data();
   check_declared_size(frame.header, kMaxSide);

@@ -33,16 +33,16 @@ void store_pixels(Load load, uint8_t* out, PixelFormat to, int64_t count) {
     }
   };
   switch (to) {
-    case PixelFormat::kGray:
+    case PixelFormat::Gray:
       for (int64_t i = 0; i < count; ++i) {
         out[i] = luma(load(i));
       }
       return;
-    case PixelFormat::kRgb:
+    case PixelFormat::Rgb:
       return store_triples([](Rgb p) { return p; });
-    case PixelFormat::kBgr:
+    case PixelFormat::Bgr:
       return store_triples([](Rgb p) { return Rgb{p.b, p.g, p.r}; });
-    case PixelFormat::kYCbCr:
+    case PixelFormat::YCbCr:
       return store_triples([](Rgb p) {
         return Rgb{studio(p, 16, {65481, 128553, 24966}), studio(p, 128, {-37797, -74203, 112000}),
                    studio(p, 128, {112000, -93786, -18214})};
@@ -69,12 +69,12 @@ void convert_pixels(const uint8_t* in, PixelFormat from, uint8_t* out, PixelForm
     return Rgb{light(0), light(1), light(2)};
   };
   switch (from) {
-    case PixelFormat::kGray:
+    case PixelFormat::Gray:
       return store_pixels(gray, out, to, count);
-    case PixelFormat::kRgb:
-    case PixelFormat::kRgba:
+    case PixelFormat::Rgb:
+    case PixelFormat::Rgba:
       return store_pixels(rgb, out, to, count);
-    case PixelFormat::kInvertedCmyk:
+    case PixelFormat::InvertedCmyk:
       return store_pixels(cmyk, out, to, count);
     default:
       throw InternalError("convert_pixels cannot read BGR or YCbCr");

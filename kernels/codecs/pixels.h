@@ -6,24 +6,24 @@ namespace stoker::kernels {
 
 /// Interleaved 8-bit pixels.
 enum class PixelFormat : uint8_t {
-  kGray,
-  kRgb,
-  kBgr,
-  kRgba,
-  kYCbCr,         ///< ITU-R BT.601 in studio range: Y from 16 to 235.
-  kInvertedCmyk,  ///< As JPEG files hold it: 255 means no ink.
+  Gray,
+  Rgb,
+  Bgr,
+  Rgba,
+  YCbCr,         ///< ITU-R BT.601 in studio range: Y from 16 to 235.
+  InvertedCmyk,  ///< As JPEG files hold it: 255 means no ink.
 };
 
 /// Bytes in one pixel.
 constexpr int channel_count(PixelFormat format) {
-  if (format == PixelFormat::kGray) {
+  if (format == PixelFormat::Gray) {
     return 1;
   }
-  return format == PixelFormat::kRgba || format == PixelFormat::kInvertedCmyk ? 4 : 3;
+  return format == PixelFormat::Rgba || format == PixelFormat::InvertedCmyk ? 4 : 3;
 }
 
 /// Converts `count` pixels, rounding to nearest and dropping alpha. Unless the formats are equal,
-/// `from` is not kYCbCr or kBgr and `to` has at most three channels. The arrays must not overlap.
+/// `from` is not YCbCr or Bgr and `to` has at most three channels. The arrays must not overlap.
 void convert_pixels(const uint8_t* in, PixelFormat from, uint8_t* out, PixelFormat to,
                     int64_t count);
 

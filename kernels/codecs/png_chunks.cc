@@ -69,15 +69,15 @@ struct ColorType {
 ColorType color_type(int code) {
   switch (code) {
     case 0:
-      return {PixelFormat::kGray, 1};
+      return {PixelFormat::Gray, 1};
     case 2:
-      return {PixelFormat::kRgb, 3};
+      return {PixelFormat::Rgb, 3};
     case 3:  // Palette.
-      return {PixelFormat::kRgb, 1};
+      return {PixelFormat::Rgb, 1};
     case 4:  // With alpha.
-      return {PixelFormat::kGray, 2};
+      return {PixelFormat::Gray, 2};
     case 6:
-      return {PixelFormat::kRgba, 4};
+      return {PixelFormat::Rgba, 4};
     default:
       throw DataError("the PNG file is corrupt: there is no colour type ", code);
   }

@@ -95,7 +95,7 @@ int start(png_structp png, png_infop info, PixelFormat format) {
   png_read_info(png, info);
   png_set_expand(png);
   png_set_strip_16(png);
-  if (format != PixelFormat::kRgba) {
+  if (format != PixelFormat::Rgba) {
     png_set_strip_alpha(png);
   }
   const int passes = png_set_interlace_handling(png);
@@ -113,8 +113,8 @@ void decode(CpuContext& cpu, const DecodeTask& task) {
 
   const ImageHeader& header = outline.header;
   const ImageWindow& window = task.window;
-  const bool drop_alpha = header.format == PixelFormat::kRgba && task.format != header.format;
-  const PixelFormat format = drop_alpha ? PixelFormat::kRgb : header.format;
+  const bool drop_alpha = header.format == PixelFormat::Rgba && task.format != header.format;
+  const PixelFormat format = drop_alpha ? PixelFormat::Rgb : header.format;
   PngReader reader(task.file, cpu.scratchpad());
   int passes = 0;
   reader.call([&](png_structp png, png_infop info) { passes = start(png, info, format); });

@@ -41,7 +41,7 @@ inline Data cropped(const Data& image, int64_t width, int channels, ImageWindow 
 }
 
 /// Decodes a window, and checks that nothing is written after it.
-inline Data decode(const Data& file, ImageWindow window, PixelFormat format = PixelFormat::kRgb) {
+inline Data decode(const Data& file, ImageWindow window, PixelFormat format = PixelFormat::Rgb) {
   static CpuContext cpu;
   const ImageHeader header = read_image_header(file);
   const Data guard(64, 0xA5);
@@ -53,7 +53,7 @@ inline Data decode(const Data& file, ImageWindow window, PixelFormat format = Pi
   return out;
 }
 
-inline Data decode(const Data& file, PixelFormat format = PixelFormat::kRgb) {
+inline Data decode(const Data& file, PixelFormat format = PixelFormat::Rgb) {
   const ImageHeader header = read_image_header(file);
   return decode(file, {.height = header.height(), .width = header.width()}, format);
 }

@@ -50,7 +50,7 @@ TEST(Jpeg, AnyWindowEqualsThatPartOfTheLibrarysFullDecode) {
     const Data file = encode_jpeg(recipe, random);
     const bool gray =
         seed % 5 == 0 && recipe.color_space != JCS_CMYK && recipe.color_space != JCS_YCCK;
-    const PixelFormat format = gray ? PixelFormat::kGray : PixelFormat::kRgb;
+    const PixelFormat format = gray ? PixelFormat::Gray : PixelFormat::Rgb;
     const Data whole = reference_decode(file, gray ? JCS_GRAYSCALE : JCS_RGB);
     ASSERT_EQ(decode(file, format), whole) << "seed " << seed;
     for (int i = 0; i < 10; ++i) {
@@ -64,7 +64,7 @@ TEST(Jpeg, AnyWindowEqualsThatPartOfTheLibrarysFullDecode) {
 TEST(Jpeg, EveryEdgeOfASubsampledWindowIsExact) {
   std::mt19937 random(1);
   constexpr int kSide = 35;
-  for (const Scans scans : {Scans::kOne, Scans::kProgressive}) {
+  for (const Scans scans : {Scans::One, Scans::Progressive}) {
     const Data file = encode_jpeg({.height = kSide, .width = kSide, .scans = scans}, random);
     const Data whole = reference_decode(file);
     for (int start = 0; start < kSide; ++start) {
@@ -78,7 +78,7 @@ TEST(Jpeg, EveryEdgeOfASubsampledWindowIsExact) {
 
 TEST(Jpeg, ACutAnywhereIsFoundWhateverTheWindow) {
   std::mt19937 random(2);
-  for (const Scans scans : {Scans::kOne, Scans::kPerComponent, Scans::kProgressive}) {
+  for (const Scans scans : {Scans::One, Scans::PerComponent, Scans::Progressive}) {
     for (const int restart_interval : {0, 1}) {
       const Data file = encode_jpeg(
           {.width = 20, .scans = scans, .quality = 30, .restart_interval = restart_interval},
@@ -103,7 +103,7 @@ TEST(Jpeg, ADownloadThatEndsInZerosIsTruncated) {
 TEST(Jpeg, TrailingBytesAndAMissingEndMarkerAreHarmless) {
   std::mt19937 random(4);
   const ImageWindow window{.top = 3, .left = 17, .height = 9, .width = 20};
-  for (const Scans scans : {Scans::kOne, Scans::kPerComponent, Scans::kProgressive}) {
+  for (const Scans scans : {Scans::One, Scans::PerComponent, Scans::Progressive}) {
     const Data file = encode_jpeg({.scans = scans}, random);
     const Data expected = cropped(reference_decode(file), 50, 3, window);
     for (const int change : {-2, -1, 1, 1000}) {

@@ -12,14 +12,14 @@
 
 namespace stoker::kernels {
 
-enum class Scans : uint8_t { kOne, kPerComponent, kProgressive, kUnfinishedProgression };
+enum class Scans : uint8_t { One, PerComponent, Progressive, UnfinishedProgression };
 
 struct JpegRecipe {
   int height = 40;
   int width = 50;
   J_COLOR_SPACE color_space = JCS_YCbCr;
   std::array<int, 4> sampling = {0x22, 0x11, 0x11, 0x22};  // Across and down, in hex digits.
-  Scans scans = Scans::kOne;
+  Scans scans = Scans::One;
   int quality = 90;
   int restart_interval = 0;
   bool arithmetic = false;
@@ -29,13 +29,13 @@ struct JpegRecipe {
 inline std::vector<jpeg_scan_info> scan_script(Scans scans, int components) {
   std::vector<jpeg_scan_info> script;
   for (int c = 0; c < components; ++c) {
-    if (scans == Scans::kPerComponent) {
+    if (scans == Scans::PerComponent) {
       script.push_back({1, {c}, 0, 63, 0, 0});
     }
-    if (scans == Scans::kUnfinishedProgression) {
+    if (scans == Scans::UnfinishedProgression) {
       script.push_back({1, {c}, 0, 0, 0, 0});
     }
-    if (scans == Scans::kUnfinishedProgression && c == 1) {
+    if (scans == Scans::UnfinishedProgression && c == 1) {
       script.push_back({1, {c}, 1, 2, 0, 1});
     }
   }
@@ -68,7 +68,7 @@ inline Data encode_jpeg(const JpegRecipe& recipe, std::mt19937& random) {
   info.arith_code = recipe.arithmetic ? TRUE : FALSE;
   const auto script =
       recipe.script.empty() ? scan_script(recipe.scans, info.num_components) : recipe.script;
-  if (recipe.scans == Scans::kProgressive) {
+  if (recipe.scans == Scans::Progressive) {
     jpeg_simple_progression(&info);
   }
   if (!script.empty()) {

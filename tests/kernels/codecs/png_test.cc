@@ -139,7 +139,7 @@ TEST(Png, AnyWindowOfAnyKindHasTheEncodedSamples) {
       if (png.rgba.empty()) {
         continue;
       }
-      ASSERT_EQ(decode(png.file, window, PixelFormat::kRgba),
+      ASSERT_EQ(decode(png.file, window, PixelFormat::Rgba),
                 cropped(png.rgba, recipe.width, 4, window))
           << "seed " << seed;
     }
