@@ -11,6 +11,11 @@ struct Builtin {
 // `struct X` declares the operator where it is named, so its definition needs no header.
 constexpr Builtin kBuiltins[] = {
     // decoders/
+    {"decoders.image", schema_of<struct DecodeImage>},
+    {"decoders.image_crop", schema_of<struct DecodeImageCrop>},
+    {"decoders.image_random_crop", schema_of<struct DecodeImageRandomCrop>},
+    {"decoders.image_slice", schema_of<struct DecodeImageSlice>},
+    {"peek_image_shape", schema_of<struct PeekImageShape>},
 
     // image/: cropping
 

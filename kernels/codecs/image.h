@@ -15,7 +15,7 @@ struct ImageHeader {
   int64_t stored_height = 0;
   int64_t stored_width = 0;
   PixelFormat format = PixelFormat::Rgb;  ///< The closest of Gray, Rgb and Rgba.
-  Orientation orientation;                 ///< Reset it to get the pixels as they are stored.
+  Orientation orientation;                ///< Reset it to get the pixels as they are stored.
 
   /// The size once upright.
   int64_t height() const { return orientation.transpose ? stored_width : stored_height; }
@@ -29,11 +29,11 @@ ImageHeader read_image_header(Bytes file);
 /// One image to decode.
 struct DecodeTask {
   Bytes file;
-  ImageHeader header;                      ///< From read_image_header(file).
-  ImageWindow window;                      ///< Inside the upright image.
+  ImageHeader header;                     ///< From read_image_header(file).
+  ImageWindow window;                     ///< Inside the upright image.
   PixelFormat format = PixelFormat::Rgb;  ///< Up to three channels, or else the header's.
-  bool fast_idct = false;                  ///< Use JPEG's less accurate inverse transform.
-  uint8_t* out = nullptr;                  ///< Receives the window's pixels, densely packed.
+  bool fast_idct = false;                 ///< Use JPEG's less accurate inverse transform.
+  uint8_t* out = nullptr;                 ///< Receives the window's pixels, densely packed.
 };
 
 /// Decodes a window, with exactly the pixels that it has in the whole image, and skips the work

@@ -1,0 +1,24 @@
+#include <stoker/operators/decoders/image_decoder.h>
+#include <stoker/operators/define.h>
+
+namespace stoker::operators {
+
+struct DecodeImage : ImageDecoder {
+  static void describe(Schema<DecodeImage>& schema) {
+    schema.doc(
+        "Decodes images to uint8 in HWC layout.\n\n"
+        "A file that is truncated, corrupt or not an image raises `DataError`, as does one that "
+        "declares more than 2**28 pixels. 16-bit samples keep their high byte.");
+    describe_decoder(schema);
+  }
+
+  TensorSpec infer(const TensorSpec& in) const { return infer_decoded(in, unknown_size()); }
+
+  void run(Sample& sample) const {
+    decode(sample, [](const Shape& size) { return Box::whole(size); });
+  }
+};
+
+template OperatorSchema schema_of<DecodeImage>(std::string_view);
+
+}  // namespace stoker::operators

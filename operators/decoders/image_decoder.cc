@@ -1,0 +1,79 @@
+#include <stoker/operators/decoders/image_decoder.h>
+
+#include <algorithm>
+
+namespace stoker::operators {
+namespace {
+
+using kernels::PixelFormat;
+
+/// Nothing if the file decides.
+std::optional<PixelFormat> pixel_format(ImageType type) {
+  switch (type) {
+    case ImageType::Rgb:
+      return PixelFormat::Rgb;
+    case ImageType::Bgr:
+      return PixelFormat::Bgr;
+    case ImageType::Gray:
+      return PixelFormat::Gray;
+    case ImageType::YCbCr:
+      return PixelFormat::YCbCr;
+    case ImageType::Any:
+      break;
+  }
+  return std::nullopt;
+}
+
+/// Decodes `box`, which is relative to the task's window, into `out`.
+void decode_region(CpuContext& cpu, kernels::DecodeTask task, const Box& box,
+                   std::span<uint8_t> out) {
+  task.window = {.top = task.window.top + box.start[0],
+                 .left = task.window.left + box.start[1],
+                 .height = box.shape[0],
+                 .width = box.shape[1]};
+  const int channels = channel_count(task.format);
+  if (box.shape[2] == channels) {
+    task.out = out.data();
+    decode_image(cpu, task);
+    return;
+  }
+  const int64_t pixels = box.shape[0] * box.shape[1];
+  task.out = cpu.scratchpad().allocate<uint8_t>(pixels * channels).data();
+  decode_image(cpu, task);
+  for (int64_t i = 0; i < pixels; ++i) {
+    std::copy_n(task.out + i * channels + box.start[2], box.shape[2], &out[i * box.shape[2]]);
+  }
+}
+
+}  // namespace
+
+TensorSpec ImageDecoder::infer_decoded(const TensorSpec& encoded, const Shape& size) const {
+  check_encoded(encoded);
+  const std::optional<PixelFormat> format = pixel_format(output_type);
+  return {
+      DType::UInt8, {size[0], size[1], format ? channel_count(*format) : kUnknownExtent}, "HWC"};
+}
+
+void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_window) const {
+  const kernels::ImageHeader header = read_header(sample);
+  const Shape size = {header.height(), header.width()};
+  const Box window = choose_window(size);
+  require(window.is_inside(size), "the window ", window, " is not inside the image, which has ",
+          size[0], " rows and ", size[1], " columns; to pad it, decode the image and use 'crop'");
+
+  const kernels::DecodeTask task{
+      .file = sample.input(0).values<uint8_t>(),
+      .header = header,
+      .window = {window.start[0], window.start[1], window.shape[0], window.shape[1]},
+      .format = pixel_format(output_type).value_or(header.format),
+      .fast_idct = use_fast_idct};
+  if (task.window.empty()) {
+    decode_image(sample.cpu(), task);  // No region will be asked for, but the file is checked.
+  }
+  sample.output_by_region(0, {window.shape[0], window.shape[1], channel_count(task.format)},
+                          [task](Sample& current, const Box& box, const TensorView& out) {
+                            decode_region(current.cpu(), task, box, out.values<uint8_t>());
+                          });
+}
+
+}  // namespace stoker::operators

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <stoker/core/image_types.h>
+#include <stoker/operators/decoders/encoded_image.h>
+
+namespace stoker::operators {
+
+/// A base for the image decoders, which differ only in the window that they choose.
+struct ImageDecoder : EncodedImageArguments {
+  ImageType output_type = ImageType::Rgb;
+  bool use_fast_idct = false;
+
+  template <class Op>
+  static void describe_decoder(Schema<Op>& schema) {
+    describe_encoded(schema);
+    schema
+        .arg("output_type", &ImageDecoder::output_type,
+             "The colour space. YCbCr is BT.601 in studio range. `ANY_DATA` gives one channel for "
+             "a grey file, four for an RGBA file and otherwise three. Alpha is never blended.")
+        .arg("use_fast_idct", &ImageDecoder::use_fast_idct,
+             "Decode JPEG with a less accurate inverse transform, which saves a few percent.")
+        .hints({"affine", "cache_batch_copy", "cache_debug", "cache_size", "cache_threshold",
+                "cache_type", "device_memory_padding", "device_memory_padding_jpeg2k",
+                "host_memory_padding", "host_memory_padding_jpeg2k", "hw_decoder_load",
+                "hybrid_huffman_threshold", "jpeg_fancy_upsampling", "memory_stats",
+                "preallocate_height_hint", "preallocate_width_hint", "split_stages",
+                "use_chunk_allocator"});
+  }
+
+  /// The height and width of an image that has not been seen.
+  static Shape unknown_size() { return {kUnknownExtent, kUnknownExtent}; }
+
+  /// Checks the input, and gives the output's spec for a window of `size`, a height and a width.
+  TensorSpec infer_decoded(const TensorSpec& encoded, const Shape& size) const;
+
+  /// Outputs the window, a box of rows and columns, that `choose_window` returns for the image's
+  /// height and width. Only the part of it that later operators ask for is decoded.
+  void decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_window) const;
+};
+
+}  // namespace stoker::operators
