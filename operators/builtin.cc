@@ -18,6 +18,9 @@ constexpr Builtin kBuiltins[] = {
     {"peek_image_shape", schema_of<struct PeekImageShape>},
 
     // image/: cropping
+    {"crop", schema_of<struct Crop>},
+    {"crop_mirror_normalize", schema_of<struct CropMirrorNormalize>},
+    {"flip", schema_of<struct Flip>},
 
     // image/: resampling
 
