@@ -11,6 +11,8 @@ namespace {
 /// Two zeros follow a curve's values, so that interpolation needs no test for the end.
 constexpr size_t kCurvePadding = 2;
 
+constexpr size_t kTriangleValues = 3;
+
 /// `function` at `kSteps` equal steps across [-radius, radius].
 template <size_t kSteps>
 std::array<float, kSteps + 1 + kCurvePadding> sample_curve(double radius,
@@ -41,7 +43,7 @@ struct Curve {
 };
 
 Curve curve_of(Interp filter) {
-  static const auto kTriangle = sample_curve<2>(1, triangle);
+  static const auto kTriangle = sample_curve<kTriangleValues - 1>(1, triangle);
   static const auto kCubic = sample_curve<128>(2, catmull_rom);
   static const auto kLanczos = sample_curve<192>(3, lanczos3);
   static const auto kGaussian = sample_curve<64>(1, gaussian);
@@ -149,8 +151,18 @@ inline void AxisFilter::weigh(double position, float* weights) const {
     return curve_[entry] + fraction * (curve_[entry + 1] - curve_[entry]);
   };
 
+  const bool is_inside = start >= 0 && start + support_ <= in_extent_;
   double total = 0;
-  if (start >= 0 && start + support_ <= in_extent_) {
+  if (is_inside && curve_end == kTriangleValues) {
+    // The usual filter is quicker to compute than to look up.
+    double from_peak = lead * curve_step_ - 1;
+    for (int64_t tap = 0; tap < support_; ++tap, from_peak += curve_step_) {
+      const double weight = 1 - std::abs(from_peak);
+      const double positive_part = 0.5 * (weight + std::abs(weight));
+      weights[tap] = static_cast<float>(positive_part);
+      total += positive_part;
+    }
+  } else if (is_inside) {
     for (int64_t tap = 0; tap < support_; ++tap) {
       weights[tap] = weight_at(tap);
       total += weights[tap];
@@ -172,8 +184,9 @@ inline void AxisFilter::weigh(double position, float* weights) const {
       total += weights[pixel - first];
     }
   }
+  const double scale = 1 / total;
   for (int64_t tap = 0; tap < taps_; ++tap) {
-    weights[tap] /= static_cast<float>(total);
+    weights[tap] = static_cast<float>(weights[tap] * scale);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <stoker/kernels/simd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
@@ -21,7 +22,7 @@ HWY_BEFORE_NAMESPACE();
 namespace stoker::kernels::HWY_NAMESPACE {
 namespace {
 
-/// Wider vectors would make strips too tall for the first-level cache.
+/// Strips are as tall as a vector is long, and `transpose_square` takes two blocks at most.
 template <class Value>
 using Tag = hn::CappedTag<Value, 32 / sizeof(Value)>;
 template <class Value>
@@ -78,12 +79,17 @@ HWY_INLINE void store(Vector<float> values, Out* out) {
   hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, out);
 }
 
-HWY_INLINE void store(Vector<int16_t> values, uint8_t* out) {
+/// Rounds and saturates two fixed-point vectors to the first and second byte of each lane.
+HWY_INLINE Vector<int16_t> to_byte_pairs(Vector<int16_t> first, Vector<int16_t> second) {
+  static_assert(std::endian::native == std::endian::little);
   constexpr int kFractionBits = 6;
-  const auto bias = hn::Set(Tag<int16_t>(), (128 << kFractionBits) + (1 << (kFractionBits - 1)));
-  const hn::Rebind<uint8_t, Tag<int16_t>> narrow;
-  hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<kFractionBits>(hn::Add(values, bias))), narrow,
-             out);
+  const Tag<int16_t> tag;
+  const auto to_byte = [&](Vector<int16_t> values) HWY_ATTR {
+    const auto bias = hn::Set(tag, (128 << kFractionBits) + (1 << (kFractionBits - 1)));
+    const auto rounded = hn::ShiftRight<kFractionBits>(hn::Add(values, bias));
+    return hn::Clamp(rounded, hn::Zero(tag), hn::Set(tag, 255));
+  };
+  return hn::Or(to_byte(first), hn::ShiftLeft<8>(to_byte(second)));
 }
 
 /// The weighted sum of `taps` runs of `kVectors` vectors, which lie `stride` elements apart.
@@ -178,52 +184,79 @@ void rows_to_columns(const std::byte* rows, int64_t pitch, int64_t length, std::
 }
 
 template <class Value>
-void columns_to_rows(const std::byte* columns, int64_t length, std::byte* rows, int64_t pitch) {
+void columns_to_rows(std::byte* columns, int64_t length, std::byte* rows, int64_t pitch) {
   for (int64_t x = 0; x < length; x += kLanes<Value>) {
     transpose_square(Tag<Value>(), reinterpret_cast<const Value*>(columns) + x * kLanes<Value>,
                      kLanes<Value>, reinterpret_cast<Value*>(rows) + x, pitch);
   }
 }
 
-template <class Value, class Out>
+/// Narrowing to bytes first halves the work of transposing.
+void columns_to_byte_rows(std::byte* column_bytes, int64_t length, std::byte* rows, int64_t pitch) {
+  const Tag<int16_t> tag;
+  constexpr int64_t kColumn = kLanes<int16_t>;
+  auto* columns = reinterpret_cast<int16_t*>(column_bytes);
+  const int64_t pairs = (length + 1) / 2;
+  for (int64_t i = 0; i < pairs; ++i) {
+    const int16_t* pair = columns + 2 * i * kColumn;
+    hn::Store(to_byte_pairs(hn::Load(tag, pair), hn::Load(tag, pair + kColumn)), tag,
+              columns + i * kColumn);
+  }
+  columns_to_rows<int16_t>(column_bytes, pairs, rows, pitch);
+}
+
+void store_byte_row(const std::byte* row, int64_t length, std::byte* out) {
+  std::memcpy(out, row, length);
+}
+
+template <class Out>
 void store_row(const std::byte* row_bytes, int64_t length, std::byte* out_bytes) {
-  const Tag<Value> tag;
-  const auto* row = reinterpret_cast<const Value*>(row_bytes);
+  const Tag<float> tag;
+  const auto* row = reinterpret_cast<const float*>(row_bytes);
   auto* out = reinterpret_cast<Out*>(out_bytes);
-  if (length < kLanes<Value>) {
-    Out padded[kLanes<Value>];
+  if (length < kLanes<float>) {
+    Out padded[kLanes<float>];
     store(hn::LoadU(tag, row), padded);
     std::memcpy(out, padded, length * sizeof(Out));
     return;
   }
-  const int64_t last = length - kLanes<Value>;
-  for (int64_t at = 0; at < last; at += kLanes<Value>) {
+  const int64_t last = length - kLanes<float>;
+  for (int64_t at = 0; at < last; at += kLanes<float>) {
     store(hn::LoadU(tag, row + at), out + at);
   }
   store(hn::LoadU(tag, row + last), out + last);
 }
 
-template <class In, class Value, class Out>
-constexpr ResamplePasses kPasses = {
-    kLanes<Value>,        sizeof(Value),          blend_rows<In, Value>, rows_to_columns<Value>,
-    blend_columns<Value>, columns_to_rows<Value>, store_row<Value, Out>};
+constexpr ResamplePasses kFixedPointPasses = {kLanes<int16_t>,
+                                              sizeof(int16_t),
+                                              blend_rows<uint8_t, int16_t>,
+                                              rows_to_columns<int16_t>,
+                                              blend_columns<int16_t>,
+                                              columns_to_byte_rows,
+                                              store_byte_row};
+
+template <class Element>
+constexpr ResamplePasses kFloatPasses = {
+    kLanes<float>,          sizeof(float),        blend_rows<Element, float>,
+    rows_to_columns<float>, blend_columns<float>, columns_to_rows<float>,
+    store_row<Element>};
 
 const ResamplePasses& float_passes(DType dtype) {
   switch (dtype) {
     case DType::UInt8:
-      return kPasses<uint8_t, float, uint8_t>;
+      return kFloatPasses<uint8_t>;
     case DType::Int16:
-      return kPasses<int16_t, float, int16_t>;
+      return kFloatPasses<int16_t>;
     case DType::UInt16:
-      return kPasses<uint16_t, float, uint16_t>;
+      return kFloatPasses<uint16_t>;
     default:
-      return kPasses<float, float, float>;
+      return kFloatPasses<float>;
   }
 }
 
 ResamplePasses choose_passes(DType in, DType out, bool fixed_point) {
   if (fixed_point) {
-    return kPasses<uint8_t, int16_t, uint8_t>;
+    return kFixedPointPasses;
   }
   ResamplePasses passes = float_passes(in);
   passes.store_row = float_passes(out).store_row;

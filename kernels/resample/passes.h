@@ -32,10 +32,10 @@ struct ResamplePasses {
                         const std::byte* weights, int64_t taps, int64_t pixels, int64_t channels,
                         std::byte* blended);
 
-  /// The inverse of `rows_to_columns`.
-  void (*columns_to_rows)(const std::byte* columns, int64_t length, std::byte* rows, int64_t pitch);
+  /// The inverse of `rows_to_columns`, into rows that suit `store_row`. May overwrite `columns`.
+  void (*columns_to_rows)(std::byte* columns, int64_t length, std::byte* rows, int64_t pitch);
 
-  /// Converts `length` values to output elements. Fixed-point ones must have had both blends.
+  /// Writes `length` output elements. A row of floats may also come straight from `blend_rows`.
   void (*store_row)(const std::byte* row, int64_t length, std::byte* out);
 };
 

@@ -6,8 +6,9 @@
 namespace stoker::kernels {
 namespace {
 
-/// Values in one row of a tile. A strip of such rows takes 16 KiB on AVX2.
-constexpr int64_t kTileValues = 512;
+/// Values in one row of a tile, which then takes 128 KiB on AVX2. Narrower tiles would fit the
+/// first-level cache, but measure slower.
+constexpr int64_t kTileValues = 2048;
 
 /// The most lanes that the passes use.
 constexpr int64_t kMostLanes = 16;

@@ -30,7 +30,7 @@ struct Rows {
   Byte* operator[](int64_t row) const { return data + row * stride; }
 };
 
-/// Resamples any number of planes of one shape, in tiles that stay in the first-level cache.
+/// Resamples any number of planes of one shape, in tiles that stay in cache.
 class PlaneResampler {
  public:
   /// With more taps on an axis, fixed-point errors could add up to a whole level.

@@ -174,13 +174,13 @@ Case image_case(int64_t height, int64_t width, int64_t channels, int64_t out_hei
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases = {
-      image_case(37, 500, 3, 22, 224),               // Several tiles.
-      image_case(9, 90, 3, 20, 400, Interp::Cubic),  // The same, growing.
-      image_case(20, 1400, 1, 18, 700, Interp::Lanczos3),
+      image_case(37, 1500, 3, 22, 600),              // Several tiles.
+      image_case(9, 90, 3, 20, 900, Interp::Cubic),  // The same, growing.
+      image_case(20, 2400, 1, 18, 1200, Interp::Lanczos3),
       image_case(80, 80, 3, 5, 5),                      // The most taps in fixed point.
       image_case(130, 700, 3, 3, 9),                    // Too many for it.
       image_case(3, 300, 2, 100, 4),                    // Width first.
-      image_case(6, 7, 600, 5, 9),                      // A pixel wider than a tile.
+      image_case(3, 7, 2100, 2, 9),                     // A pixel wider than a tile.
       image_case(2, 9001, 1, 3, 31),                    // Positions in double.
       image_case(19, 23, 3, 19, 23, Interp::Lanczos3),  // A copy.
   };
