@@ -23,6 +23,9 @@ constexpr Builtin kBuiltins[] = {
     {"flip", schema_of<struct Flip>},
 
     // image/: resampling
+    {"random_resized_crop", schema_of<struct RandomResizedCrop>},
+    {"resize", schema_of<struct Resize>},
+    {"resize_crop_mirror", schema_of<struct ResizeCropMirror>},
 
     // math/
     {"_arithmetic", schema_of<struct Arithmetic>},

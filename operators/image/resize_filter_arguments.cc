@@ -1,0 +1,69 @@
+#include <stoker/kernels/resample/resample.h>
+#include <stoker/operators/image/resize_filter_arguments.h>
+
+#include <cmath>
+
+namespace stoker::operators {
+namespace {
+
+Layout usual_layout(const Shape& shape) {
+  constexpr std::array kLayouts = {"HW", "HWC", "FHWC", "FDHWC"};
+  require(shape.rank() >= 2 && shape.rank() < 2 + std::ssize(kLayouts), "cannot resize data of ",
+          shape.rank(), " axes with no layout; give it one with the axes H and W, such as \"HWC\"");
+  return kLayouts[shape.rank() - 2];
+}
+
+void check_output_size(const Shape& shape) {
+  double elements = 1;
+  for (const int64_t extent : shape) {
+    elements *= extent == kUnknownExtent ? 1 : static_cast<double>(extent);
+  }
+  require(elements <= ResizeFilterArguments::kMaxOutputElements, "the output would have shape ",
+          shape, ", and the limit is ", ResizeFilterArguments::kMaxOutputElements,
+          " elements; ask for a smaller size");
+}
+
+}  // namespace
+
+ResizedAxes::ResizedAxes(const TensorSpec& in)
+    : layout(in.layout.empty() ? usual_layout(in.shape) : in.layout) {
+  const std::string_view resized = layout.contains('D') ? "DHW" : "HW";
+  const size_t found = layout.names().find(resized);
+  require(found != std::string_view::npos, "cannot resize the layout ", layout,
+          "; it must have the axes HW or DHW, together and in that order");
+  first = static_cast<int>(found);
+  count = static_cast<int>(resized.size());
+}
+
+TensorSpec ResizeFilterArguments::resized_spec(const TensorSpec& in, const Shape& extents) const {
+  const ResizedAxes axes(in);
+  TensorSpec out = {dtype.value_or(in.dtype), in.shape, axes.layout};
+  kernels::check_resample_dtypes(in.dtype, out.dtype);
+  std::ranges::copy(extents, out.shape.begin() + axes.first);
+  check_output_size(out.shape);
+  return out;
+}
+
+void ResizeFilterArguments::output_resized(Sample& sample, const ResizedAxes& axes,
+                                           const ResizeWindow& window) const {
+  const Shape& in_shape = sample.input_shape(0);
+  Shape out_shape = in_shape;
+  std::array<kernels::ResampleAxis, kernels::Resampling::kMaxAxes> plan;
+  for (int i = 0; i < axes.count; ++i) {
+    const int64_t extent = window.extents[i];
+    const bool shrinks = static_cast<float>(extent) < std::abs(window.end[i] - window.start[i]);
+    const PerSample<Interp>& specific = shrinks ? min_filter : mag_filter;
+    const Interp filter = (specific.given() ? specific : interp_type)(sample);
+    plan[i] = {in_shape[axes.first + i], extent, window.start[i], window.end[i], filter, antialias};
+    out_shape[axes.first + i] = extent;
+  }
+  check_output_size(out_shape);
+
+  const kernels::Resampling resampling(in_shape, axes.first, std::span(plan).first(axes.count));
+  sample.output_by_region(0, out_shape, [resampling](Sample& at, const Box& box, TensorView out) {
+    const StridedView in = at.input_region(0, resampling.input_box(box));
+    kernels::resample(at.cpu(), resampling, box, in, out);
+  });
+}
+
+}  // namespace stoker::operators
