@@ -29,11 +29,11 @@ using Floats = hn::Vec<FloatTag>;
 using Ints = hn::Vec<IntTag>;
 
 /// The Highway lane type that holds the bits of a `T`.
-template <typename T>
+template <class T>
 using Lane = std::conditional_t<std::is_same_v<T, bool>, uint8_t,
                                 std::conditional_t<std::is_class_v<T>, uint16_t, T>>;
 
-template <typename T>
+template <class T>
 using LaneTag = hn::Rebind<Lane<T>, FloatTag>;
 
 using Halves = hn::Vec<LaneTag<Float16>>;
@@ -108,7 +108,7 @@ HWY_INLINE Ints to_int32(Floats values) {
 }
 
 /// Reads one vector's worth of elements as floats.
-template <typename T>
+template <class T>
 HWY_INLINE Floats load(const T* in) {
   const FloatTag d;
   const IntTag di;
@@ -133,7 +133,7 @@ HWY_INLINE Floats load(const T* in) {
 }
 
 /// Converts floats to the lanes that a store of `T` writes.
-template <typename T>
+template <class T>
 HWY_INLINE hn::Vec<LaneTag<T>> narrow(Floats values) {
   const FloatTag d;
   const IntTag di;
@@ -164,7 +164,7 @@ HWY_INLINE hn::Vec<LaneTag<T>> narrow(Floats values) {
 }
 
 /// Writes one vector of floats as elements of `T`.
-template <typename T>
+template <class T>
 HWY_INLINE void store(Floats values, T* out) {
   hn::StoreU(narrow<T>(values), LaneTag<T>(), reinterpret_cast<Lane<T>*>(out));
 }

@@ -131,9 +131,10 @@ int64_t shuffle_channels(const CopyBlock& block, bool to_planes) {
   return columns.extent;
 }
 
-template <typename Item>
+// Transposes a square of items, and stores `count` lines of the result from line `first` on.
+template <class Item>
 HWY_INLINE void transpose_square(const std::byte* in, int64_t in_gap, std::byte* out,
-                                 int64_t out_gap) {
+                                 int64_t out_gap, int64_t first, int64_t count) {
   constexpr int kSide = kBytes / sizeof(Item);
   const hn::Full128<Item> d;
   std::array<hn::Vec<decltype(d)>, kSide> lines;
@@ -152,32 +153,41 @@ HWY_INLINE void transpose_square(const std::byte* in, int64_t in_gap, std::byte*
   }
 #pragma GCC unroll 16
   for (int i = 0; i < kSide; ++i) {
-    store(hn::BitCast(kTag, lines[i]), out + i * out_gap);
+    if (i >= first && i < first + count) {
+      store(hn::BitCast(kTag, lines[i]), out + (i - first) * out_gap);
+    }
   }
 }
 
 // Many channels: a matrix transposition. Channels are dense in the input, columns in the output.
-template <typename Item>
+template <class Item>
 int64_t transpose_squares(const CopyBlock& block) {
   constexpr int64_t kSide = kBytes / sizeof(Item);
   constexpr int64_t kStrip = 4 * kSide;  // One cache line of each output row at a time.
   const auto [out, in, item, rows, columns, channels] = block;
+  // A pixel shorter than a vector is loaded with part of the next, so the last one is left out.
+  const int64_t count = std::min(channels.extent, kSide);
+  const int64_t first = columns.in_stride < 0 ? kSide - count : 0;
+  const int64_t width = columns.extent - (count < kSide ? 1 : 0);
+  if (width < kSide) {
+    return 0;
+  }
   for (int64_t y = 0; y < rows.extent; ++y) {
-    for (int64_t strip = 0; strip < columns.extent; strip += kStrip) {
-      const int64_t strip_end = std::min(strip + kStrip, columns.extent);
+    for (int64_t strip = 0; strip < width; strip += kStrip) {
+      const int64_t strip_end = std::min(strip + kStrip, width);
       for (int64_t next_channel = 0; next_channel < channels.extent; next_channel += kSide) {
-        const int64_t c = std::min(next_channel, channels.extent - kSide);
+        const int64_t c = std::min(next_channel, channels.extent - count);
         for (int64_t next = strip; next < strip_end; next += kSide) {
-          const int64_t x = std::min(next, columns.extent - kSide);
-          transpose_square<Item>(in + (y * rows.in_stride + x * columns.in_stride + c * item),
-                                 columns.in_stride,
-                                 out + (y * rows.out_stride + c * channels.out_stride + x * item),
-                                 channels.out_stride);
+          const int64_t x = std::min(next, width - kSide);
+          transpose_square<Item>(
+              in + (y * rows.in_stride + x * columns.in_stride + (c - first) * item),
+              columns.in_stride, out + (y * rows.out_stride + c * channels.out_stride + x * item),
+              channels.out_stride, first, count);
         }
       }
     }
   }
-  return columns.extent;
+  return width;
 }
 
 int64_t transpose_channels(const CopyBlock& block) {
@@ -188,14 +198,14 @@ int64_t transpose_channels(const CopyBlock& block) {
 
   const int64_t pixel = channels.extent * item;
   const bool to_planes = channels.in_stride == item && columns.out_stride == item;
-  if (to_planes && pixel >= kBytes) {
+  const int64_t gap = std::abs(columns.in_stride);
+  if (to_planes && (pixel >= kBytes || (channels.extent > 4 && gap + pixel >= kBytes))) {
     if (item == 1) {
       return transpose_squares<uint8_t>(block);
     }
     return item == 2 ? transpose_squares<uint16_t>(block) : transpose_squares<uint32_t>(block);
   }
 
-  const int64_t gap = std::abs(columns.in_stride);
   const bool from_planes =
       gap == item && channels.out_stride == item && columns.out_stride == pixel;
   if (!from_planes && !(to_planes && gap == pixel)) {

@@ -35,7 +35,7 @@ class RowNormalizer {
   }
 
   void operator()(StridedView in, MutableStridedView out) const {
-    if (how_.period > 1) {
+    if (how_.channels > 1) {
       normalize_runs(how_, CopyPlan(in.data, in.strides, out.data, out.strides, in.shape));
       return;
     }
@@ -60,8 +60,8 @@ class RowNormalizer {
   }
 
   void repeat_channels(Scratchpad& scratchpad) {
-    // A whole number of vectors keeps the loads of coefficients aligned.
-    how_.period = std::lcm(std::ssize(channels_), RunNormalization::kOverhang);
+    how_.channels = std::ssize(channels_);
+    how_.period = std::lcm(how_.channels, RunNormalization::kOverhang);
     const auto repeat = [&](float ChannelNormalization::* coefficient) {
       const auto values = scratchpad.allocate<float>(how_.period + RunNormalization::kOverhang);
       size_t channel = 0;

@@ -25,24 +25,31 @@ constexpr auto kLanes = static_cast<int64_t>(hn::MaxLanes(FloatTag()));
 constexpr int64_t kCacheLine = 64;
 static_assert(kLanes <= RunNormalization::kOverhang);
 
-// Normalizes one vector after another, starting at element `first` of the run.
+// Normalizes one vector after another, starting at element `first` of the run, when each vector
+// holds whole pixels and so takes the same coefficients.
 class UniformNormalizer {
  public:
-  UniformNormalizer(const RunNormalization& how, int64_t /*first*/)
-      : mean_(hn::Set(FloatTag(), *how.mean)),
-        factor_(hn::Set(FloatTag(), *how.factor)),
-        offset_(hn::Set(FloatTag(), *how.offset)) {}
+  UniformNormalizer(const RunNormalization& how, int64_t first)
+      : mean_(load(how, how.mean, first)),
+        factor_(load(how, how.factor, first)),
+        offset_(load(how, how.offset, first)) {}
 
   Floats next(Floats values) const {
     return hn::Add(hn::Mul(hn::Sub(values, mean_), factor_), offset_);
   }
 
  private:
+  static Floats load(const RunNormalization& how, const float* values, int64_t first) {
+    const FloatTag d;
+    return how.channels == 1 ? hn::Set(d, *values) : hn::LoadU(d, values + first % kLanes);
+  }
+
   Floats mean_;
   Floats factor_;
   Floats offset_;
 };
 
+// The same for any number of channels.
 class PeriodicNormalizer {
  public:
   PeriodicNormalizer(const RunNormalization& how, int64_t first)
@@ -117,8 +124,9 @@ void write_run(const RunNormalization& how, int64_t first, const void* in_bytes,
 
 template <class In, class Out>
 auto choose_writer(const RunNormalization& how) {
-  return how.period == 1 ? write_run<UniformNormalizer, In, Out>
-                         : write_run<PeriodicNormalizer, In, Out>;
+  const bool is_uniform = how.channels <= kLanes && (how.channels & (how.channels - 1)) == 0;
+  return is_uniform ? write_run<UniformNormalizer, In, Out>
+                    : write_run<PeriodicNormalizer, In, Out>;
 }
 
 template <class In>

@@ -6,15 +6,17 @@
 
 namespace stoker::kernels {
 
-/// What to do to adjacent elements: element i takes the coefficients at i modulo `period`.
+/// What to do to adjacent elements: element i takes the coefficients at i modulo `channels`.
 struct RunNormalization {
-  /// A period is either 1, or at least this long and followed by this much of the next.
   static constexpr int64_t kOverhang = 16;
 
+  /// With several channels, each array repeats them to a length of `period + kOverhang`.
   const float* mean = nullptr;
   const float* factor = nullptr;
   const float* offset = nullptr;
-  int64_t period = 1;
+  int64_t channels = 1;
+  /// A multiple of `channels` and of `kOverhang`.
+  int64_t period = kOverhang;
   DType in_dtype = DType::UInt8;
   DType out_dtype = DType::Float32;
   /// If set, call `finish_bypassing_cache` before another thread may read the output.
