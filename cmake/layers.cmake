@@ -20,6 +20,22 @@ function(stoker_add_layer name)
   set_property(GLOBAL APPEND PROPERTY STOKER_LAYER_LIBRARIES ${LAYER_USES})
 endfunction()
 
+# Compiles `proto`, from the layer's folder, into that layer.
+function(stoker_add_proto layer proto)
+  cmake_path(GET proto STEM stem)
+  set(source_dir ${PROJECT_SOURCE_DIR}/${layer})
+  set(generated_dir ${PROJECT_BINARY_DIR}/generated)
+  file(MAKE_DIRECTORY ${generated_dir})
+  add_custom_command(
+    OUTPUT ${generated_dir}/${stem}.pb.cc ${generated_dir}/${stem}.pb.h
+    COMMAND protobuf::protoc --experimental_allow_proto3_optional --proto_path=${source_dir}
+            --cpp_out=${generated_dir} ${source_dir}/${proto}
+    DEPENDS ${source_dir}/${proto})
+  target_sources(stoker_${layer} PRIVATE ${generated_dir}/${stem}.pb.cc)
+  target_include_directories(stoker_${layer} SYSTEM PRIVATE ${generated_dir})
+  set_source_files_properties(${generated_dir}/${stem}.pb.cc PROPERTIES COMPILE_OPTIONS -w)
+endfunction()
+
 # Builds Stoker::stoker, which the Python module and C++ trainers link.
 function(stoker_add_shared_library)
   get_property(layers GLOBAL PROPERTY STOKER_LAYERS)

@@ -33,6 +33,7 @@ class Tensor {
   const Shape& shape() const { return shape_; }
   Device device() const { return device_; }
   const Buffer& memory() const { return memory_; }
+  bool has_memory() const { return memory_ != nullptr; }
 
   ConstTensorView view() const { return {memory_.get(), dtype_, shape_}; }
   /// Throws if the tensor is read-only.

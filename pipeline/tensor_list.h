@@ -28,6 +28,7 @@ class TensorList {
   const Tensor& operator[](int index) const { return samples_[index]; }
   auto begin() const { return samples_.begin(); }
   auto end() const { return samples_.end(); }
+  std::vector<Tensor> take_samples() && { return std::move(samples_); }
 
   /// The dtype, the layout, and the extents that all samples share.
   const TensorSpec& spec() const { return spec_; }

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stoker/pipeline/graph.h>
+#include <stoker/pipeline/node.h>
+
+namespace stoker {
+
+/// A graph made ready to run: operators prepared, values numbered, nodes grouped into stages.
+struct Plan {
+  struct Step {
+    std::shared_ptr<const Node> node;
+    std::unique_ptr<Operator> op;
+    OperatorKind kind;
+    /// Value numbers. The outputs are consecutive.
+    std::vector<int> inputs;
+    int first_output = 0;
+    uint64_t random_key = 0;
+    /// Its place in `readers`, if it is one.
+    int reader = -1;
+  };
+
+  struct Value {
+    int producer = 0;
+    /// Empty when it depends on fed data.
+    std::optional<TensorSpec> spec;
+    /// It outlives its stage, so it goes into a `TensorList` instead of a scratchpad.
+    bool is_kept = false;
+    /// Nothing but one operator in the same stage reads it, so it can wait to be asked for.
+    bool is_deferrable = false;
+  };
+
+  /// One batch operator, or per-sample operators that one thread runs for a sample in one go.
+  struct Stage {
+    bool is_batch = false;
+    std::vector<int> steps;
+    /// Values that come from before the stage, that it keeps, and that nothing needs after it.
+    std::vector<int> imports;
+    std::vector<int> exports;
+    std::vector<int> expired;
+  };
+
+  /// Prepares the operators, and reports every mistake that can be known before data flows.
+  Plan(const Graph& graph, uint64_t seed);
+
+  std::vector<Step> steps;
+  std::vector<Value> values;
+  std::vector<Stage> stages;
+  /// Step numbers. Feeds are in no stage.
+  std::vector<int> readers;
+  std::vector<int> feeds;
+  /// Value numbers.
+  std::vector<int> outputs;
+};
+
+}  // namespace stoker

@@ -1,0 +1,66 @@
+#include <stoker/core/hash.h>
+#include <stoker/core/permutation.h>
+#include <stoker/pipeline/executor/sample_order.h>
+
+#include <algorithm>
+
+namespace stoker {
+namespace {
+
+/// floor((a * b + c) / d), without overflow.
+int64_t scale(int64_t a, int64_t b, int64_t c, int64_t d) {
+  return static_cast<int64_t>((static_cast<__int128_t>(a) * b + c) / d);
+}
+
+}  // namespace
+
+bool SampleOrder::moves_between_shards() const {
+  return !arguments_.is_shuffled() && !arguments_.stick_to_shard;
+}
+
+int64_t SampleOrder::shard_in(int64_t epoch) const {
+  return (arguments_.shard_id + (moves_between_shards() ? epoch : 0)) % arguments_.num_shards;
+}
+
+int64_t SampleOrder::shard_start(int64_t shard) const {
+  return scale(size_, shard, 0, arguments_.num_shards);
+}
+
+int64_t SampleOrder::shard_size(int64_t epoch) const {
+  const int64_t shard = shard_in(epoch);
+  if (arguments_.is_shuffled()) {
+    return (size_ - shard + arguments_.num_shards - 1) / arguments_.num_shards;
+  }
+  return shard_start(shard + 1) - shard_start(shard);
+}
+
+Pick SampleOrder::at(int64_t epoch, int64_t slot, bool wrap) const {
+  const int64_t shard = shard_in(epoch);
+  const int64_t count = shard_size(epoch);
+  int64_t position = size_ - 1;  // What an empty shard pads with.
+  if (count > 0) {
+    const int64_t used = wrap ? slot % count : std::min(slot, count - 1);
+    position =
+        arguments_.is_shuffled() ? shard + used * arguments_.num_shards : shard_start(shard) + used;
+  }
+  const int64_t index = arguments_.is_shuffled()
+                            ? Permutation(size_, derive_key(shuffle_key_, epoch))[position]
+                            : position;
+  return {epoch, slot < count ? position : size_ + shard + slot * arguments_.num_shards, index};
+}
+
+Pick SampleOrder::in_stream(int64_t serial, int batch_size) const {
+  if (arguments_.pad_last_batch) {
+    const int64_t length = (largest_shard_size() + batch_size - 1) / batch_size * batch_size;
+    return at(serial / length, serial % length);
+  }
+  if (!moves_between_shards()) {
+    return at(serial / shard_size(0), serial % shard_size(0));
+  }
+  // Moving on to the next shard each epoch is reading the dataset round and round.
+  const int64_t offset = shard_start(arguments_.shard_id) + serial;
+  const int64_t shards_passed = scale(offset + 1, arguments_.num_shards, -1, size_);
+  return {shards_passed - arguments_.shard_id, offset % size_, offset % size_};
+}
+
+}  // namespace stoker

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <stoker/pipeline/reader_arguments.h>
+
+#include <cstdint>
+
+namespace stoker {
+
+/// One sample that a reader is to read.
+struct Pick {
+  int64_t epoch = 0;
+  /// Its place in the epoch's order across all shards. With `epoch`, it keys random numbers.
+  int64_t position = 0;
+  /// Its index in the dataset.
+  int64_t index = 0;
+};
+
+/// The order in which one shard reads a dataset. Every answer is a pure function of the arguments
+/// and takes constant time, so any thread can ask about any sample.
+class SampleOrder {
+ public:
+  /// `size` must be positive. `shuffle_key` matters only to a shuffled reader.
+  SampleOrder(int64_t size, const ReaderArguments& arguments, uint64_t shuffle_key)
+      : size_(size), arguments_(arguments), shuffle_key_(shuffle_key) {}
+
+  int64_t size() const { return size_; }
+  const ReaderArguments& arguments() const { return arguments_; }
+
+  int64_t shard_size(int64_t epoch) const;
+  int64_t smallest_shard_size() const { return size_ / arguments_.num_shards; }
+  int64_t largest_shard_size() const { return (size_ - 1) / arguments_.num_shards + 1; }
+
+  /// Sample `slot` of this shard in `epoch`. Past the shard's end it repeats the last sample, or
+  /// with `wrap` starts over, but with positions of their own.
+  Pick at(int64_t epoch, int64_t slot, bool wrap = false) const;
+
+  /// Sample `serial` of the endless stream in which each epoch follows the last. Unless the reader
+  /// pads, every shard must have a sample.
+  Pick in_stream(int64_t serial, int batch_size) const;
+
+ private:
+  bool moves_between_shards() const;
+  int64_t shard_in(int64_t epoch) const;
+  int64_t shard_start(int64_t shard) const;
+
+  int64_t size_;
+  ReaderArguments arguments_;
+  uint64_t shuffle_key_;
+};
+
+}  // namespace stoker

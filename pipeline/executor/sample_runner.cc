@@ -1,0 +1,278 @@
+#include <stoker/core/hash.h>
+#include <stoker/pipeline/executor/sample_runner.h>
+
+#include <algorithm>
+
+namespace stoker {
+namespace {
+
+Box relative_to(const Box& box, const Box& outer) {
+  Box moved = box;
+  for (int axis = 0; axis < box.start.rank(); ++axis) {
+    moved.start[axis] -= outer.start[axis];
+  }
+  return moved;
+}
+
+}  // namespace
+
+class SampleRunner::StepSample final : public Sample {
+ public:
+  StepSample(SampleRunner& runner, const Plan::Step& step)
+      : runner_(runner), batch_(runner.batch_), step_(step) {}
+
+  int input_count() const override { return step_.node->positional_inputs; }
+  const TensorSpec& input_spec(int index) const override {
+    return batch_.specs[step_.inputs[index]];
+  }
+  const TensorSpec& output_spec(int index) const override {
+    return batch_.specs[step_.first_output + index];
+  }
+  const Shape& input_shape(int index) const override { return input_slot(index).shape; }
+
+  ConstTensorView input(int index) override {
+    const Slot& slot = input_slot(index);
+    if (slot.compute) {
+      runner_.compute(step_.inputs[index], Box::whole(slot.shape));
+    }
+    return {slot.data, input_spec(index).dtype, slot.shape};
+  }
+
+  StridedView input_region(int index, const Box& box) override {
+    const Slot& slot = input_slot(index);
+    if (!box.is_inside(slot.shape)) {
+      throw InternalError("asked for ", box, " of an input of shape ", slot.shape);
+    }
+    if (slot.compute &&
+        (slot.data == nullptr || !relative_to(box, slot.part).is_inside(slot.part.shape))) {
+      runner_.compute(step_.inputs[index], box);
+    }
+    const StridedView held(ConstTensorView{slot.data, input_spec(index).dtype, slot.part.shape});
+    return held.crop(relative_to(box, slot.part));
+  }
+
+  TensorView output(int index, const Shape& shape) override {
+    Slot& slot = declare(index, shape);
+    const TensorSpec& spec = output_spec(index);
+    TensorView view;
+    if (Tensor* kept = kept_output(index)) {
+      if (!kept->memory()) {
+        *kept = Tensor::allocate(spec.dtype, shape, spec.layout, &batch_.buffers);
+      } else if (kept->shape() != shape) {
+        throw InternalError("wrote the shape ", shape, " where ", kept->shape(), " was reserved");
+      }
+      slot.tensor = kept;
+      view = kept->mutable_view();
+    } else {
+      view = storage().tensor(spec.dtype, shape);
+    }
+    slot.data = view.data;
+    return view;
+  }
+
+  void forward_input(int index, int input_index, const Shape& shape, int64_t offset) override {
+    const ConstTensorView whole = input(input_index);
+    const TensorSpec& spec = output_spec(index);
+    const ConstTensorView part{whole.data + offset, spec.dtype, shape};
+    if (offset < 0 || offset + part.size_bytes() > whole.size_bytes()) {
+      throw InternalError("forwarded more bytes than the input has");
+    }
+    Tensor* kept = kept_output(index);
+    const Tensor* owner = input_slot(input_index).tensor;
+    if (kept == nullptr || kept->memory() || owner == nullptr) {
+      output_constant(index, part);
+      return;
+    }
+    *kept = owner->alias(offset, spec.dtype, shape, spec.layout);
+    Slot& slot = declare(index, shape);
+    slot.tensor = kept;
+    slot.data = part.data;
+  }
+
+  void output_constant(int index, const ConstTensorView& values) override {
+    if (kept_output(index) != nullptr) {
+      std::ranges::copy(values.bytes(), output(index, values.shape).data);
+    } else {
+      declare(index, values.shape).data = values.data;
+    }
+  }
+
+  Rng rng() const override {
+    if (!step_.node->schema->is_random) {
+      throw InternalError("drew random numbers, but its schema does not say random()");
+    }
+    const Pick& identity = runner_.identity_;
+    return {derive_key(step_.random_key, identity.epoch), static_cast<uint64_t>(identity.position)};
+  }
+
+  void set_source(std::string source) override {
+    own_source_ = std::make_shared<const std::string>(std::move(source));
+  }
+
+  CpuContext& cpu() override { return runner_.worker_; }
+  Scratchpad& storage() override { return runner_.worker_.storage(); }
+
+  const SourceInfo& source() const {
+    for (size_t index = 0; !own_source_ && index < step_.inputs.size(); ++index) {
+      if (const SourceInfo& inherited = input_slot(static_cast<int>(index)).source) {
+        return inherited;
+      }
+    }
+    return own_source_;
+  }
+
+  /// Passes the source on to the outputs, and returns whether all have been set.
+  bool finish() {
+    bool is_complete = true;
+    for (int index = 0; index < step_.node->output_count; ++index) {
+      Slot& slot = runner_.slots_[step_.first_output + index];
+      is_complete &= slot.is_set;
+      slot.source = source();
+      if (Tensor* kept = kept_output(index)) {
+        kept->set_source(slot.source);
+      }
+    }
+    return is_complete;
+  }
+
+ private:
+  void declare_output(int index, const Shape& shape, RegionFunction compute) override {
+    const bool is_empty = shape.volume() == 0;
+    if (!is_empty && batch_.plan.values[step_.first_output + index].is_deferrable) {
+      declare(index, shape).compute = compute;
+      return;
+    }
+    const TensorView whole = output(index, shape);
+    if (!is_empty) {
+      compute(*this, Box::whole(shape), whole);
+    }
+  }
+
+  Slot& declare(int index, const Shape& shape) {
+    if (index >= step_.node->output_count || !output_spec(index).admits(shape)) {
+      throw InternalError("gave output ", index, " the shape ", shape,
+                          ", against what it inferred");
+    }
+    Slot& slot = runner_.slots_[step_.first_output + index];
+    slot.is_set = true;
+    slot.shape = shape;
+    slot.part = Box::whole(shape);
+    return slot;
+  }
+
+  const Slot& input_slot(int index) const { return runner_.slots_[step_.inputs[index]]; }
+
+  Tensor* kept_output(int index) const {
+    std::vector<Tensor>& samples = batch_.samples[step_.first_output + index];
+    return samples.empty() ? nullptr : &samples[runner_.sample_];
+  }
+
+  SampleRunner& runner_;
+  BatchState& batch_;
+  const Plan::Step& step_;
+  SourceInfo own_source_;
+};
+
+void SampleRunner::run(int sample) {
+  const Scratchpad::Scope scope(worker_.storage());
+  begin(sample);
+  for (const int step : stage_.steps) {
+    run_step(batch_.plan.steps[step]);
+  }
+}
+
+void SampleRunner::visit(int sample, FunctionRef<void(Sample&)> visitor) {
+  const Scratchpad::Scope scope(worker_.storage());
+  begin(sample);
+  const Plan::Step& step = batch_.plan.steps[stage_.steps.front()];
+  StepSample view(*this, step);
+  try {
+    visitor(view);
+    view.finish();
+  } catch (...) {
+    blame(step, view.source());
+  }
+}
+
+void SampleRunner::begin(int sample) {
+  sample_ = sample;
+  identity_ = batch_.schedule.identity(batch_.position, sample);
+  has_blamed_ = false;
+  for (const int value : stage_.imports) {
+    const Tensor& tensor = batch_.lists[value][sample];
+    Slot& slot = slots_[value];
+    slot.shape = tensor.shape();
+    slot.part = Box::whole(slot.shape);
+    slot.data = tensor.memory().get();
+    slot.tensor = &tensor;
+    slot.source = tensor.source();
+  }
+}
+
+void SampleRunner::run_step(const Plan::Step& step) {
+  for (int output = 0; output < step.node->output_count; ++output) {
+    Slot& slot = slots_[step.first_output + output];
+    slot.is_set = false;
+    slot.data = nullptr;
+    slot.tensor = nullptr;
+    slot.compute.reset();
+  }
+  StepSample view(*this, step);
+  try {
+    const Scratchpad::Scope scope(worker_.scratchpad());
+    if (step.kind == OperatorKind::Reader) {
+      const Pick pick = step.reader == 0
+                            ? identity_
+                            : batch_.schedule.pick(batch_.position, step.reader, sample_);
+      step.op->read(view, pick.index);
+    } else {
+      step.op->run(view);
+    }
+    if (!view.finish()) {
+      throw InternalError("did not set all of its outputs");
+    }
+  } catch (...) {
+    blame(step, view.source());
+  }
+}
+
+void SampleRunner::compute(int value, const Box& box) {
+  Slot& slot = slots_[value];
+  const Plan::Step& step = batch_.plan.steps[batch_.plan.values[value].producer];
+  try {
+    const TensorView out = worker_.storage().tensor(batch_.specs[value].dtype, box.shape);
+    if (out.size() > 0) {
+      const Scratchpad::Scope scope(worker_.scratchpad());
+      StepSample view(*this, step);
+      (*slot.compute)(view, box, out);
+    }
+    slot.data = out.data;
+    slot.part = box;
+    if (box.shape == slot.shape) {
+      slot.compute.reset();
+    }
+  } catch (...) {
+    blame(step, slot.source);
+  }
+}
+
+void SampleRunner::blame(const Plan::Step& step, const SourceInfo& source) {
+  if (std::exchange(has_blamed_, true)) {
+    throw;
+  }
+  std::string where = source ? *source : concat("sample ", sample_, " of the batch");
+  try {
+    throw;
+  } catch (const Error& error) {
+    if (step.kind == OperatorKind::Reader &&
+        (!source || std::string_view(error.what()).find(where) != std::string_view::npos)) {
+      where.clear();  // The reader has named the file itself.
+    }
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it is rethrown below.
+  }
+  // A batch operator's name is added around its whole run.
+  const std::string label = stage_.is_batch ? "" : step.node->label();
+  rethrow_with_context(concat(label, label.empty() || where.empty() ? "" : ": ", where));
+}
+
+}  // namespace stoker

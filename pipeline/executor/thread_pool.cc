@@ -1,0 +1,126 @@
+#include <stoker/pipeline/executor/first_error.h>
+#include <stoker/pipeline/executor/thread_pool.h>
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <system_error>
+
+namespace stoker {
+
+void Worker::parallel_for(int64_t count, Part part) {
+  if (count <= 1 || pool_.thread_count_ == 1) {
+    CpuContext::parallel_for(count, part);
+    return;
+  }
+  FirstError error;
+  const auto run = [&](Worker& worker, int64_t first, int64_t last) {
+    for (int64_t index = first; index < last; ++index) {
+      error.guard(index, [&] {
+        const Scratchpad::Scope scope(worker.scratchpad());
+        part(worker, index);
+      });
+    }
+  };
+  // Several ranges per thread even out parts of unequal cost.
+  const int64_t grain = std::max<int64_t>(1, count / (8 * pool_.thread_count_));
+  pool_.run_together(*this, {priority_, count, grain, run});
+  error.rethrow();
+}
+
+ThreadPool::ThreadPool(int threads, const BufferPool& buffers) : thread_count_(threads) {
+  threads_.reserve(threads);
+  try {
+    for (int i = 0; i < threads; ++i) {
+      threads_.emplace_back([this, buffers] {
+        pthread_setname_np(pthread_self(), "stoker-worker");
+        Worker worker(*this, buffers);
+        work(worker);
+      });
+    }
+  } catch (const std::system_error& error) {
+    stop();
+    throw Error("cannot start ", threads, " threads: ", error.what(), "; lower 'num_threads'");
+  }
+}
+
+void ThreadPool::submit(Job job) { enqueue(std::move(job), /*goes_first=*/false); }
+
+void ThreadPool::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  work_available_.notify_all();
+  for (std::thread& thread : threads_) {
+    thread.join();
+  }
+  threads_.clear();
+  queue_.clear();
+}
+
+std::shared_ptr<ThreadPool::Entry> ThreadPool::enqueue(Job job, bool goes_first) {
+  const bool has_one_range = job.count <= job.grain;
+  const int64_t bound = job.priority + (goes_first ? 0 : 1);
+  auto entry = std::make_shared<Entry>(Entry{std::move(job)});
+  {
+    const std::lock_guard lock(mutex_);
+    const auto is_later = [&](const auto& other) { return other->job.priority >= bound; };
+    queue_.insert(std::ranges::find_if(queue_, is_later), entry);
+  }
+  if (has_one_range) {
+    work_available_.notify_one();
+  } else {
+    work_available_.notify_all();
+  }
+  return entry;
+}
+
+void ThreadPool::run_together(Worker& caller, Job job) {
+  const std::shared_ptr<Entry> entry = enqueue(std::move(job), /*goes_first=*/true);
+  std::unique_lock lock(mutex_);
+  while (entry->claimed < entry->job.count) {
+    run_next_range(caller, entry, lock);
+  }
+  job_finished_.wait(lock, [&] { return entry->finished == entry->job.count; });
+}
+
+void ThreadPool::work(Worker& worker) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    work_available_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+    if (stopping_) {
+      return;
+    }
+    run_next_range(worker, queue_.front(), lock);
+  }
+}
+
+void ThreadPool::run_next_range(Worker& worker, std::shared_ptr<Entry> entry,
+                                std::unique_lock<std::mutex>& lock) {
+  const Job& job = entry->job;
+  const int64_t first = entry->claimed;
+  const int64_t last = entry->claimed = std::min(first + job.grain, job.count);
+  if (last == job.count) {
+    queue_.erase(std::ranges::find(queue_, entry));
+  }
+  lock.unlock();
+  worker.priority_ = job.priority;
+  job.run(worker, first, last);
+  lock.lock();
+
+  entry->finished += last - first;
+  if (entry->finished < job.count) {
+    return;
+  }
+  lock.unlock();
+  if (job.then) {
+    job.then(worker);
+  } else {
+    job_finished_.notify_all();
+  }
+  entry.reset();  // What the job captured is freed outside the lock.
+  lock.lock();
+}
+
+}  // namespace stoker

@@ -1,0 +1,208 @@
+#include <stoker/pipeline/node.h>
+
+#include <algorithm>
+#include <atomic>
+#include <stdexcept>
+
+namespace stoker {
+namespace {
+
+constexpr std::string_view kCommonArguments[] = {"name", "device", "seed", "preserve",
+                                                 "bytes_per_sample_hint"};
+
+std::atomic<uint64_t> nodes_made{0};
+
+const ArgumentSchema* find_argument(const OperatorSchema& schema, std::string_view name) {
+  const auto match = std::ranges::find(schema.arguments, name, &ArgumentSchema::name);
+  return match == schema.arguments.end() ? nullptr : &*match;
+}
+
+bool has_argument(const Node& node, std::string_view name) {
+  return std::ranges::count(node.arguments, name, &Argument::name) > 0;
+}
+
+[[noreturn]] void refuse_unknown_argument(const OperatorSchema& schema, std::string_view name) {
+  std::vector<std::string> own;
+  own.reserve(schema.arguments.size());
+  for (const ArgumentSchema& argument : schema.arguments) {
+    own.push_back(argument.name);
+  }
+  std::vector<std::string> accepted = own;
+  accepted.insert(accepted.end(), schema.hints.begin(), schema.hints.end());
+  accepted.insert(accepted.end(), std::begin(kCommonArguments), std::end(kCommonArguments));
+  const std::string nearest = nearest_name(name, accepted);
+  throw ArgumentError("there is no argument '", name.substr(0, 80), "'; ",
+                      nearest.empty() ? concat("the arguments are ", own)
+                                      : concat("did you mean '", nearest, "'?"));
+}
+
+/// Runs `use`, and names the argument in any error.
+void with_argument_name(std::string_view name, FunctionRef<void()> use) {
+  try {
+    use();
+  } catch (ArgumentError& error) {
+    error.add_context(concat("argument '", name, "'"));
+    throw;
+  }
+}
+
+const Constant& constant_of(const Argument& argument) {
+  require(argument.value.constant() != nullptr,
+          "it cannot differ per sample; give a constant instead of a node");
+  return *argument.value.constant();
+}
+
+void check_device(const std::string& device) {
+  require(device != "gpu" && device != "mixed",
+          "this build of Stoker has no GPU stage; use \"cpu\"");
+  require(device == "cpu", R"(expected "cpu", "gpu" or "mixed", but got ")", device, '"');
+}
+
+void take_common_argument(Node& node, const Argument& argument) {
+  if (argument.name == "name") {
+    read_constant(constant_of(argument), node.name);
+  } else if (argument.name == "preserve") {
+    read_constant(constant_of(argument), node.preserve);
+  } else if (argument.name == "device") {
+    check_device(string_of(constant_of(argument)));
+  } else if (argument.name == "seed") {
+    read_constant(constant_of(argument), node.seed);
+    if (node.seed == -1) {  // DALI's way to say "none".
+      node.seed.reset();
+    }
+  }
+}
+
+void take_argument(Node& node, Argument argument) {
+  const OperatorSchema& schema = *node.schema;
+  for (const auto& [older, current] : schema.aliases) {
+    if (argument.name == older) {
+      argument.name = current;
+    }
+  }
+  if (find_argument(schema, argument.name) != nullptr) {
+    require(!has_argument(node, argument.name), "the argument '", argument.name,
+            "' is given twice");
+    if (const DataNode* input = argument.value.node()) {
+      node.inputs.push_back(*input);
+    }
+    node.arguments.push_back(std::move(argument));
+  } else if (std::ranges::count(kCommonArguments, argument.name) > 0) {
+    with_argument_name(argument.name, [&] { take_common_argument(node, argument); });
+  } else if (std::ranges::count(schema.hints, argument.name) == 0) {
+    refuse_unknown_argument(schema, argument.name);
+  }
+}
+
+void check_complete(const Node& node) {
+  const OperatorSchema& schema = *node.schema;
+  const int given = node.positional_inputs;
+  if (given < schema.min_inputs || given > schema.max_inputs) {
+    const bool exact = schema.min_inputs == schema.max_inputs;
+    throw ArgumentError("takes ", schema.min_inputs, exact ? "" : concat(" to ", schema.max_inputs),
+                        exact && schema.max_inputs == 1 ? " input" : " inputs", ", but got ", given,
+                        given > schema.max_inputs ? "; pass arguments by keyword" : "");
+  }
+  for (const ArgumentSchema& argument : schema.arguments) {
+    require(!argument.default_literal.empty() || has_argument(node, argument.name),
+            "the argument '", argument.name, "' is required");
+  }
+}
+
+void connect(Node& node, const Operator& op) {
+  const int listed = std::max<int>(1, static_cast<int>(node.schema->outputs.size()));
+  node.output_count = op.output_count() > 0 ? op.output_count() : listed;
+  std::vector<TensorSpec> known;
+  for (const DataNode& input : node.inputs) {
+    const Node& producer = *input.producer();
+    node.depth = std::max(node.depth, producer.depth + 1);
+    if (!producer.specs.empty()) {
+      known.push_back(producer.specs[input.output()]);
+    }
+  }
+  require(node.depth <= Node::kMaxDepth, "the graph has a chain of more than ", Node::kMaxDepth,
+          " operators, which is the limit");
+  if (known.size() == node.inputs.size()) {
+    node.specs = infer_outputs(node, op, known);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Operator> Node::instantiate() const {
+  std::unique_ptr<Operator> op = schema->create();
+  int next_input = positional_inputs;
+  for (const Argument& argument : arguments) {
+    const ArgumentSchema& declared = *find_argument(*schema, argument.name);
+    void* field = static_cast<char*>(op->fields()) + declared.offset;
+    if (argument.value.node() != nullptr && declared.bind != nullptr) {
+      declared.bind(field, declared.name, next_input++);
+    } else {
+      with_argument_name(argument.name, [&] { declared.set(field, constant_of(argument)); });
+    }
+  }
+  op->validate();
+  return op;
+}
+
+std::string Node::label() const {
+  const std::string_view shown = std::string_view(schema->name).substr(schema->name[0] == '_');
+  return origin.empty() ? std::string(shown) : concat(shown, " (", origin, ")");
+}
+
+std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNode> inputs,
+                                Arguments arguments, std::string origin, const Node* draws_like) {
+  const auto node = std::make_shared<Node>();
+  node->schema = &schema;
+  node->positional_inputs = static_cast<int>(inputs.size());
+  node->inputs = std::move(inputs);
+  node->origin = std::move(origin);
+  node->serial = nodes_made.fetch_add(1);
+  node->draw_group = draws_like != nullptr ? draws_like->draw_group : node->serial;
+  try {
+    for (Argument& argument : arguments) {
+      take_argument(*node, std::move(argument));
+    }
+    check_complete(*node);
+    connect(*node, *node->instantiate());
+  } catch (...) {
+    rethrow_with_context(node->label());
+  }
+  std::vector<DataNode> outputs;
+  outputs.reserve(node->output_count);
+  for (int output = 0; output < node->output_count; ++output) {
+    outputs.emplace_back(node, output);
+  }
+  return outputs;
+}
+
+std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
+                                      std::span<const TensorSpec> inputs) {
+  std::vector<TensorSpec> specs = op.infer(InputSpecs(inputs, node.positional_inputs));
+  if (!specs.empty() && std::ssize(specs) != node.output_count) {
+    throw InternalError("infer gave ", specs.size(), " outputs instead of ", node.output_count);
+  }
+  for (const TensorSpec& spec : specs) {
+    require(spec.rank() <= kMaxRank, "an output would have ", spec.rank(), " axes, but at most ",
+            kMaxRank, " are supported");
+    check_layout(spec.layout, spec.rank());
+  }
+  return specs;
+}
+
+void rethrow_with_context(std::string_view context) {
+  try {
+    throw;
+  } catch (Error& error) {
+    error.add_context(context);
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw OutOfMemoryError(context, ": out of memory");
+  } catch (const std::exception& error) {
+    throw InternalError(context, ": ", error.what());
+  } catch (...) {
+    throw InternalError(context, ": threw something that is not a std::exception");
+  }
+}
+
+}  // namespace stoker

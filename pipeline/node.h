@@ -1,0 +1,55 @@
+#pragma once
+
+#include <stoker/pipeline/argument.h>
+#include <stoker/pipeline/operator.h>
+
+namespace stoker {
+
+/// One call of an operator. Nodes never change, and belong to no pipeline in particular.
+struct Node {
+  /// The longest chain of operators. It bounds the recursion of destructors.
+  static constexpr int kMaxDepth = 4096;
+
+  const OperatorSchema* schema = nullptr;
+  /// The positional inputs, then the per-sample arguments in the order of `arguments`.
+  std::vector<DataNode> inputs;
+  int positional_inputs = 0;
+  /// Under their current names, without hints and without the three below.
+  Arguments arguments;
+  std::string name;
+  std::optional<int64_t> seed;
+  bool preserve = false;
+
+  /// The file and line that made the node.
+  std::string origin;
+  int output_count = 1;
+  /// Empty until the dtype, rank and layout of every input are known.
+  std::vector<TensorSpec> specs;
+
+  /// Nodes sorted by this are in the order of their creation, hence also in topological order.
+  uint64_t serial = 0;
+  /// Nodes with one value here draw the same random numbers.
+  uint64_t draw_group = 0;
+  int depth = 1;
+
+  /// A fresh operator with these arguments, validated but not prepared.
+  std::unique_ptr<Operator> instantiate() const;
+
+  /// What error messages start with: the operator and its origin.
+  std::string label() const;
+};
+
+/// Makes a node and returns its outputs. Checks the arguments, and whatever is known of the inputs.
+/// With `draws_like`, the node shares that node's random numbers.
+std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNode> inputs,
+                                Arguments arguments, std::string origin,
+                                const Node* draws_like = nullptr);
+
+/// Calls `op.infer` and checks that the result fits `node`.
+std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
+                                      std::span<const TensorSpec> inputs);
+
+/// Rethrows the exception being handled as an `Error` whose message starts with `context`.
+[[noreturn]] void rethrow_with_context(std::string_view context);
+
+}  // namespace stoker

@@ -1,0 +1,77 @@
+#include <stoker/pipeline/executor/executor.h>
+#include <stoker/pipeline/pipeline.h>
+#include <stoker/pipeline/serialization.h>
+
+#include <random>
+
+namespace stoker {
+namespace {
+
+constexpr int kMaxBatchSize = 1 << 20;
+constexpr int kMaxThreads = 1024;
+constexpr int kMaxPrefetchDepth = 1024;
+
+PipelineOptions checked(PipelineOptions options) {
+  const auto check = [](const char* name, int value, int least, int most) {
+    require(value >= least && value <= most, "'", name, "' must be from ", std::max(least, 1),
+            " to ", most, ", but is ", value);
+  };
+  check("batch_size", options.batch_size, 1, kMaxBatchSize);
+  check("num_threads", options.num_threads, 0, kMaxThreads);
+  check("prefetch_queue_depth", options.prefetch_queue_depth, 1, kMaxPrefetchDepth);
+  if (!options.seed) {
+    std::random_device entropy;
+    options.seed = (int64_t{entropy()} << 31) ^ entropy();
+  }
+  return options;
+}
+
+}  // namespace
+
+Pipeline::Pipeline(std::vector<DataNode> outputs, const PipelineOptions& options)
+    : Pipeline(Graph::collect(std::move(outputs)), options) {}
+
+Pipeline::Pipeline(Graph graph, const PipelineOptions& options)
+    : graph_(std::move(graph)),
+      options_(checked(options)),
+      executor_(new Executor(graph_, options_)) {}
+
+std::vector<TensorList> Pipeline::run() {
+  while (true) {
+    if (auto delivery = executor().next(std::chrono::hours(1))) {
+      return std::move(delivery->outputs);
+    }
+  }
+}
+
+void Pipeline::feed_input(std::string_view name, const TensorList& batch) {
+  const bool is_borrowed = executor().feed_arguments(name).no_copy || batch.size() == 0;
+  executor().feed({{std::string(name), {is_borrowed ? batch : batch.clone(executor().buffers())}}});
+}
+
+ReaderMeta Pipeline::reader_meta(std::string_view name) const {
+  const SampleOrder& order = executor().schedule().order(executor().find_reader(name));
+  const ReaderArguments& arguments = order.arguments();
+  const int64_t padded = order.largest_shard_size() * arguments.num_shards;
+  return {order.size(),
+          arguments.pad_last_batch ? padded : order.size(),
+          arguments.num_shards,
+          arguments.shard_id,
+          arguments.pad_last_batch,
+          arguments.stick_to_shard || arguments.shuffle_after_epoch};
+}
+
+std::string Pipeline::serialize() const { return stoker::serialize({graph_, options_}); }
+
+Executor& Pipeline::executor() const {
+  require(executor_ != nullptr, "the pipeline was moved from");
+  return *executor_;
+}
+
+void Pipeline::CloseExecutor::operator()(Executor* executor) const {
+  if (!executor->is_inherited()) {
+    delete executor;
+  }
+}
+
+}  // namespace stoker

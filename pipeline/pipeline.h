@@ -1,0 +1,63 @@
+#pragma once
+
+#include <stoker/pipeline/graph.h>
+#include <stoker/pipeline/options.h>
+#include <stoker/pipeline/tensor_list.h>
+
+#include <string>
+#include <string_view>
+
+namespace stoker {
+
+class Executor;
+
+/// A reader's size and sharding.
+struct ReaderMeta {
+  int64_t epoch_size = 0;
+  /// With `pad_last_batch`, the size that makes all shards equal.
+  int64_t epoch_size_padded = 0;
+  int number_of_shards = 1;
+  int shard_id = 0;
+  bool pad_last_batch = false;
+  bool stick_to_shard = false;
+};
+
+/// A graph that runs ahead of its consumer. Its output depends on the graph, the data and the seed,
+/// and not on threads or prefetching. Any thread may call it, but not one in a forked child.
+class Pipeline {
+ public:
+  /// Validates the graph and opens its datasets. No thread starts before the first `run`.
+  Pipeline(std::vector<DataNode> outputs, const PipelineOptions& options);
+  Pipeline(Graph graph, const PipelineOptions& options);
+
+  /// The next batch of an endless stream, one list per output. If a sample is bad it throws
+  /// `DataError`, and the next call goes on with the next batch.
+  std::vector<TensorList> run();
+
+  /// Queues a batch for the `external_source` called `name`. Copies it, unless that has `no_copy`.
+  void feed_input(std::string_view name, const TensorList& batch);
+
+  /// Of the reader called `name`.
+  ReaderMeta reader_meta(std::string_view name) const;
+  int64_t epoch_size(std::string_view name) const { return reader_meta(name).epoch_size_padded; }
+
+  /// With the seed in use, even if none was given.
+  const PipelineOptions& options() const { return options_; }
+
+  /// The graph and the options, as `deserialize` reads them.
+  std::string serialize() const;
+
+  /// For Stoker's own bindings. Its interface may change.
+  Executor& executor() const;
+
+ private:
+  struct CloseExecutor {
+    void operator()(Executor* executor) const;
+  };
+
+  Graph graph_;
+  PipelineOptions options_;
+  std::unique_ptr<Executor, CloseExecutor> executor_;
+};
+
+}  // namespace stoker

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+namespace stoker::python {
+
+namespace py = pybind11;
+
+void bind_errors(py::module_& module);
+void bind_tensors(py::module_& module);
+void bind_graph(py::module_& module);
+void bind_pipeline(py::module_& module);
+
+/// Decodes as `os.fsdecode` does, since the text may hold a file name that is not UTF-8.
+inline py::str decode(std::string_view text) {
+  PyObject* decoded = PyUnicode_DecodeFSDefaultAndSize(text.data(), py::ssize_t_cast(text.size()));
+  if (decoded == nullptr) {
+    throw py::error_already_set();
+  }
+  return py::reinterpret_steal<py::str>(decoded);
+}
+
+}  // namespace stoker::python

@@ -1,0 +1,66 @@
+#include "gil.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <utility>
+
+namespace stoker::python {
+namespace {
+
+struct Reference {
+  PyObject* object;
+  Reference* next = nullptr;
+};
+
+// Lock-free, so that a fork cannot leave it locked.
+std::atomic<Reference*> dropped{nullptr};
+
+void reacquire_gil(PyThreadState* state) {
+  try {
+    PyEval_RestoreThread(state);
+  } catch (...) {
+    // Before 3.14, Python unwinds a daemon thread that asks for the GIL during shutdown. That would
+    // run destructors which need the GIL, so the thread waits for the process to end instead.
+    while (true) {
+      pause();
+    }
+  }
+}
+
+}  // namespace
+
+void without_gil(FunctionRef<void()> work) {
+  PyThreadState* const state = PyEval_SaveThread();
+  std::exception_ptr error;
+  try {
+    work();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  reacquire_gil(state);
+  release_dropped_references();
+  if (error) {
+    std::rethrow_exception(error);
+  }
+}
+
+std::shared_ptr<PyObject> share(PyObject* object) {
+  auto* const reference = new Reference{Py_NewRef(object)};
+  return {object, [reference](PyObject*) {
+            while (!dropped.compare_exchange_weak(reference->next, reference)) {
+            }
+          }};
+}
+
+void release_dropped_references() {
+  if (dropped.load(std::memory_order_relaxed) == nullptr) {
+    return;
+  }
+  for (Reference* next = dropped.exchange(nullptr); next != nullptr;) {
+    const std::unique_ptr<Reference> reference(std::exchange(next, next->next));
+    Py_DECREF(reference->object);
+  }
+}
+
+}  // namespace stoker::python

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <Python.h>
+#include <stoker/core/function_ref.h>
+
+#include <exception>
+#include <memory>
+
+namespace stoker::python {
+
+/// Runs `work` with the GIL released, and rethrows what it throws.
+void without_gil(FunctionRef<void()> work);
+
+/// A new reference to `object` that any thread may drop, with or without the GIL. The object is
+/// released by the next `release_dropped_references`.
+std::shared_ptr<PyObject> share(PyObject* object);
+
+/// Needs the GIL.
+void release_dropped_references();
+
+/// A Python exception on its way through the executor.
+struct PythonException : std::exception {
+  explicit PythonException(PyObject* raised) : object(share(raised)) {}
+
+  std::shared_ptr<PyObject> object;
+};
+
+/// Owns the C++ part of a Python object that may hold shared references.
+template <class T>
+struct DeleteAndRelease {
+  void operator()(T* value) const {
+    delete value;
+    release_dropped_references();
+  }
+};
+
+template <class T>
+using Holder = std::unique_ptr<T, DeleteAndRelease<T>>;
+
+}  // namespace stoker::python

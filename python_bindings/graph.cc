@@ -1,0 +1,93 @@
+#include <stoker/operators/builtin.h>
+#include <stoker/pipeline/node.h>
+
+#include "bindings.h"
+
+namespace stoker::python {
+namespace {
+
+/// `value` is a node, a tensor, bytes, or a list of bytes.
+ArgumentValue to_argument(py::handle value) {
+  if (py::isinstance<DataNode>(value)) {
+    return value.cast<DataNode>();
+  }
+  if (py::isinstance<Tensor>(value)) {
+    // A copy, so that changing the array later does not change the graph.
+    const auto& tensor = value.cast<const Tensor&>();
+    return Tensor::copy_of(tensor.view());
+  }
+  if (py::isinstance<py::bytes>(value)) {
+    return value.cast<std::string>();
+  }
+  return Constant(value.cast<std::vector<std::string>>());
+}
+
+std::vector<DataNode> call(std::string_view name, std::vector<DataNode> inputs,
+                           const py::dict& keywords, std::string origin,
+                           const DataNode* draws_like) {
+  Arguments arguments;
+  for (const auto& [keyword, value] : keywords) {
+    arguments.push_back({keyword.cast<std::string>(), to_argument(value)});
+  }
+  return make_node(default_registry().find(name), std::move(inputs), std::move(arguments),
+                   std::move(origin),
+                   draws_like != nullptr ? draws_like->producer().get() : nullptr);
+}
+
+py::list describe_ports(const std::vector<PortSchema>& ports) {
+  py::list described;
+  for (const PortSchema& port : ports) {
+    described.append(py::make_tuple(port.name, port.doc));
+  }
+  return described;
+}
+
+py::dict describe_argument(const ArgumentSchema& argument) {
+  constexpr const char* kKinds[] = {"bool", "int", "float", "str", "str", "enum", "array"};
+  py::list choices;
+  for (const EnumName& choice : argument.type.choices) {
+    choices.append(choice.name);
+  }
+  py::dict described;
+  described["name"] = argument.name;
+  described["doc"] = argument.doc;
+  described["kind"] = kKinds[static_cast<int>(argument.type.kind)];
+  described["is_list"] = argument.type.is_list;
+  described["is_per_sample"] = argument.bind != nullptr;
+  described["choices"] = choices;
+  described["default"] = argument.default_literal;
+  return described;
+}
+
+py::dict describe_operator(std::string_view name) {
+  const OperatorSchema& schema = default_registry().find(name);
+  py::list arguments;
+  for (const ArgumentSchema& argument : schema.arguments) {
+    arguments.append(describe_argument(argument));
+  }
+  py::dict described;
+  described["name"] = schema.name;
+  described["doc"] = schema.doc;
+  described["inputs"] = describe_ports(schema.inputs);
+  described["outputs"] = describe_ports(schema.outputs);
+  described["min_inputs"] = schema.min_inputs;
+  described["max_inputs"] = schema.max_inputs;
+  described["arguments"] = arguments;
+  described["hints"] = schema.hints;
+  described["is_random"] = schema.is_random;
+  return described;
+}
+
+}  // namespace
+
+void bind_graph(py::module_& module) {
+  py::class_<DataNode>(module, "DataNode")
+      .def("name", [](const DataNode& self) { return decode(self.producer()->name); })
+      .def("label", [](const DataNode& self) { return decode(self.producer()->label()); })
+      .def("is_preserved", [](const DataNode& self) { return self.producer()->preserve; });
+  module.def("call", call);
+  module.def("operator_names", [] { return default_registry().names(); });
+  module.def("describe_operator", describe_operator);
+}
+
+}  // namespace stoker::python

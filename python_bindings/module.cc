@@ -1,0 +1,9 @@
+#include "bindings.h"
+
+PYBIND11_MODULE(_native, module) {
+  module.doc() = "The compiled part of Stoker. Its interface is private to the stoker package.";
+  stoker::python::bind_errors(module);
+  stoker::python::bind_tensors(module);
+  stoker::python::bind_graph(module);
+  stoker::python::bind_pipeline(module);
+}

@@ -1,0 +1,21 @@
+"""Fast, reproducible data loading for training, with DALI's API."""
+
+from . import fn, pipeline, tensors, types
+from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, StokerWarning
+from .pipeline import Pipeline, pipeline_def
+
+__version__ = "0.0.1"
+
+__all__ = [
+    "ArgumentError",
+    "DataError",
+    "Error",
+    "OutOfMemoryError",
+    "Pipeline",
+    "StokerWarning",
+    "fn",
+    "pipeline",
+    "pipeline_def",
+    "tensors",
+    "types",
+]

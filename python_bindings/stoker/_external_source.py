@@ -1,0 +1,110 @@
+"""`fn.external_source`, which needs more of Python than its schema can describe."""
+
+import itertools
+from typing import Any
+
+from . import _graph
+from ._errors import ArgumentError, calling_line
+from ._sources import Source
+
+_MAX_OUTPUTS = 1024
+_numbers = itertools.count()
+
+
+def external_source(
+    source: Any = None,
+    num_outputs: int | None = None,
+    *,
+    cycle: bool | str | None = None,
+    name: str | None = None,
+    layout: Any = None,
+    dtype: Any = None,
+    ndim: Any = None,
+    batch: bool | None = True,
+    batch_info: bool | None = False,
+    no_copy: bool | None = False,
+    blocking: bool | None = False,
+    repeat_last: bool = False,
+    **arguments: Any,
+) -> Any:
+    """Brings data from Python into a pipeline.
+
+    A batch is a list of arrays, an array with samples along its first axis, or another pipeline's
+    output. It may be shorter than `batch_size`. Arrays may be of NumPy or any library with DLPack.
+
+    Args:
+        source: A callable, an iterable or a generator function. A callable may take one argument:
+            the batch's number in the epoch, or a `SampleInfo` when `batch` is False. Raising
+            `StopIteration` ends the epoch: `Pipeline.run` then raises it too, until
+            `Pipeline.reset`. Any other exception reaches `run` in place of its batch. The source
+            is called on a background thread, `prefetch_queue_depth - 1` batches ahead; at depth 1,
+            `run` calls it. Without a source, give the data to `Pipeline.feed_input`.
+        num_outputs: The source gives tuples of this length, and a list of nodes is returned.
+        cycle: What an iterable does at its end. "no" stays there, "quiet" or True starts over, and
+            "raise" ends the epoch and starts over in the next.
+        name: What `Pipeline.feed_input` calls this input.
+        layout: Names for the axes of a sample. With `num_outputs` it may be a list.
+        dtype: The dtype that the data must have. With `num_outputs` it may be a list.
+        ndim: The number of axes that a sample must have. With `num_outputs` it may be a list.
+        batch: False if the source gives one sample at a time.
+        batch_info: Pass the source a `BatchInfo` instead of a number.
+        no_copy: Use the arrays in place. They must not change until their batch, and any output
+            that passes them through, is done with.
+        blocking: When nothing was fed, wait for another thread to feed instead of failing.
+        repeat_last: When nothing new was fed, use the last batch again.
+
+    `parallel`, `prefetch_queue_depth`, `cuda_stream` and `use_copy_kernel` are accepted and
+    ignored.
+    """
+    label = f"external_source ({calling_line()})"
+    number = next(_numbers)
+    base = name or f"__external_source_{number}"
+    for hint in ("parallel", "cuda_stream"):
+        arguments.pop(hint, None)
+    try:
+        _check(source, num_outputs, cycle, repeat_last)
+        names = [base] if num_outputs is None else [f"{base}[{i}]" for i in range(num_outputs)]
+        declared = {"layout": layout, "dtype": dtype, "ndim": ndim}
+        per_output = {key: _per_output(key, value, len(names)) for key, value in declared.items()}
+        feeder = None
+        if source is not None:
+            feeder = Source(
+                label=label,
+                names=names,
+                source=source,
+                cycle=cycle,
+                is_batched=batch is None or batch,
+                gives_tuples=num_outputs is not None,
+                wants_batch_info=bool(batch_info),
+                no_copy=bool(no_copy),
+                number=number,
+            )
+    except ArgumentError as error:
+        raise ArgumentError(f"{label}: {error}") from None
+
+    arguments.update(no_copy=no_copy, blocking=blocking, repeat_last=repeat_last)
+    nodes = []
+    for index, input_name in enumerate(names):
+        own = {key: values[index] for key, values in per_output.items()}
+        (node,) = _graph.call("external_source", [], {**arguments, **own, "name": input_name})
+        if feeder is not None:
+            node._sources = frozenset([feeder])
+        nodes.append(node)
+    return nodes[0] if num_outputs is None else nodes
+
+
+def _check(source: Any, num_outputs: Any, cycle: Any, repeat_last: bool) -> None:
+    if num_outputs is not None and num_outputs not in range(1, _MAX_OUTPUTS + 1):
+        raise ArgumentError(f"'num_outputs' must be from 1 to {_MAX_OUTPUTS}, not {num_outputs!r}")
+    if source is None and (num_outputs is not None or cycle not in (None, False, "no")):
+        raise ArgumentError("'num_outputs' and 'cycle' need a 'source'")
+    if source is not None and repeat_last:
+        raise ArgumentError("'repeat_last' is for fed data, and cannot be used with a 'source'")
+
+
+def _per_output(argument: str, value: Any, count: int) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        return [value] * count
+    if len(value) > count:
+        raise ArgumentError(f"'{argument}' has {len(value)} items for {count} outputs")
+    return [*value, *[None] * (count - len(value))]

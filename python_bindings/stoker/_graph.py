@@ -1,0 +1,192 @@
+"""Nodes, and the calls that make them."""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+
+from . import _native, _values
+from ._enums import DALIDataType
+from ._errors import ArgumentError, calling_line
+
+if TYPE_CHECKING:
+    from ._sources import Source
+    from .pipeline import Pipeline
+
+
+class _Scopes(threading.local):
+    def __init__(self) -> None:
+        self.pipelines: list[Pipeline] = []
+
+
+#: The pipelines whose `with` blocks this thread is in, innermost last.
+scopes = _Scopes()
+
+
+class DataNode:
+    """One output of an operator: a value that each sample will have once the pipeline runs.
+
+    `+`, `-`, `*` and `/` combine it, element by element, with nodes, numbers and arrays.
+    """
+
+    __module__ = "stoker.pipeline"
+    # Makes `array + node` call `__radd__`, instead of adding the node to each element.
+    __array_ufunc__ = None
+
+    def __init__(self, node: _native.DataNode, sources: frozenset["Source"]) -> None:
+        self._node = node
+        self._sources = sources
+
+    @property
+    def name(self) -> str:
+        """The `name` that the operator was given, or an empty string."""
+        return self._node.name()
+
+    @property
+    def device(self) -> str:
+        return "cpu"
+
+    def cpu(self) -> "DataNode":
+        return self
+
+    def gpu(self) -> "DataNode":
+        raise ArgumentError(
+            f"gpu ({calling_line()}): this build of Stoker has no GPU stage; keep the data on the "
+            "CPU, and move each batch in the training loop"
+        )
+
+    def __add__(self, other: Any) -> "DataNode":
+        return _arithmetic("add", self, other)
+
+    def __radd__(self, other: Any) -> "DataNode":
+        return _arithmetic("add", other, self)
+
+    def __sub__(self, other: Any) -> "DataNode":
+        return _arithmetic("sub", self, other)
+
+    def __rsub__(self, other: Any) -> "DataNode":
+        return _arithmetic("sub", other, self)
+
+    def __mul__(self, other: Any) -> "DataNode":
+        return _arithmetic("mul", self, other)
+
+    def __rmul__(self, other: Any) -> "DataNode":
+        return _arithmetic("mul", other, self)
+
+    def __truediv__(self, other: Any) -> "DataNode":
+        return _arithmetic("div", self, other)
+
+    def __rtruediv__(self, other: Any) -> "DataNode":
+        return _arithmetic("div", other, self)
+
+    def __neg__(self) -> "DataNode":
+        return _arithmetic("neg", self)
+
+    def __pos__(self) -> "DataNode":
+        return _arithmetic("pos", self)
+
+    def __bool__(self) -> NoReturn:
+        raise ArgumentError(
+            "a node has no truth value, since its samples exist only once the pipeline runs"
+        )
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise ArgumentError(
+            "a node has no values until the pipeline runs, so it cannot be part of a list or an "
+            "array; pass one node that holds all of a sample's values"
+        )
+
+    def __repr__(self) -> str:
+        return f"<DataNode of {self._node.label()}>"
+
+
+def call(
+    operator: str,
+    inputs: Sequence[Any],
+    arguments: Mapping[str, Any],
+    draws_like: DataNode | None = None,
+) -> list[DataNode]:
+    """Adds one operator to the graph. Inputs that are not nodes become constants."""
+    origin = calling_line()
+    converted: dict[str, _native.DataNode | _native.Tensor | bytes | list[bytes]] = {}
+    nodes = []
+    part = ""
+    try:
+        for number, value in enumerate(inputs):
+            part = f"input {number}"
+            nodes.append(as_node(value))
+        for name, value in arguments.items():
+            part = f"argument '{name}'"
+            if isinstance(value, DataNode):
+                converted[name] = value._node
+            elif value is not None and value is not DALIDataType.NO_TYPE:
+                converted[name] = _values.as_argument(value)
+    except ArgumentError as error:
+        raise ArgumentError(f"{operator.lstrip('_')} ({origin}): {part}: {error}") from None
+
+    outputs = _native.call(
+        operator,
+        [node._node for node in nodes],
+        converted,
+        os.fsencode(origin),
+        None if draws_like is None else draws_like._node,
+    )
+    upstream = [*nodes, *(value for value in arguments.values() if isinstance(value, DataNode))]
+    sources = frozenset().union(*(node._sources for node in upstream))
+    results = [DataNode(output, sources) for output in outputs]
+    if scopes.pipelines:
+        scopes.pipelines[-1]._nodes.append(results[0])
+    return results
+
+
+def call_on_each(operator: str, inputs: Sequence[Any], arguments: Mapping[str, Any]) -> Any:
+    """Like `call`, but a list of nodes as an input gives a list for each output.
+
+    The calls for one list draw the same random numbers, which keeps an image and its mask aligned.
+    """
+    lists = [value for value in inputs if _is_list_of_inputs(value)]
+    if not lists:
+        outputs = call(operator, inputs, arguments)
+        return outputs[0] if len(outputs) == 1 else outputs
+    lengths = [len(value) for value in lists]
+    if len(set(lengths) - {1}) > 1:
+        raise ArgumentError(
+            f"{operator} ({calling_line()}): the lists of inputs have the lengths {lengths}; give "
+            "lists of one length"
+        )
+    calls: list[list[DataNode]] = []
+    for index in range(max(lengths)):
+        chosen = [v[index % len(v)] if _is_list_of_inputs(v) else v for v in inputs]
+        calls.append(call(operator, chosen, arguments, calls[0][0] if calls else None))
+    by_output = [list(nodes) for nodes in zip(*calls, strict=True)]
+    return by_output[0] if len(by_output) == 1 else by_output
+
+
+def constant(value: Any, **arguments: Any) -> DataNode:
+    numbers = _values.as_numbers(value)
+    if arguments.get("dtype") is None:
+        declared = value.dtype if isinstance(value, _values.ScalarConstant) else None
+        arguments["dtype"] = declared or _values.default_dtype(numbers)
+    return call("constant", [], {"value": numbers, **arguments})[0]
+
+
+def as_node(value: Any) -> DataNode:
+    return value if isinstance(value, DataNode) else constant(value)
+
+
+def _is_list_of_inputs(value: Any) -> bool:
+    return isinstance(value, list | tuple) and any(isinstance(item, DataNode) for item in value)
+
+
+def _arithmetic(operation: str, *operands: Any) -> DataNode:
+    """Plain numbers become literals, which promote as 32-bit types but keep their exact values."""
+    inputs, literals = list(operands), []
+    for position, operand in enumerate(operands):
+        if isinstance(operand, _values.ScalarConstant) and operand.dtype is None:
+            operand = operand.value
+        if isinstance(operand, int | float | np.int64):
+            inputs[position] = call("constant", [], {"value": _values.as_numbers(operand)})[0]
+            literals.append(position)
+    return call("_arithmetic", inputs, {"op": operation, "literals": literals})[0]

@@ -1,0 +1,79 @@
+"""Checks the arguments of `Pipeline`."""
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ._enums import DALIDataType, to_dali_type
+from ._errors import ArgumentError, suggestion
+from .tensors import TensorListCPU
+
+#: Keyword arguments that tune DALI's executor and do not affect results.
+HINTS = (
+    "concurrency",
+    "enable_checkpointing",
+    "enable_memory_stats",
+    "exec_dynamic",
+    "experimental_exec_dynamic",
+    "py_callback_pickler",
+    "py_num_workers",
+    "py_start_method",
+    "stream_policy",
+)
+
+
+def integer(name: str, value: Any) -> int:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise ArgumentError(f"'{name}' must be an integer, not {value!r}") from None
+
+
+def count(name: str, value: Any) -> int | None:
+    """A positive number, or None if it is not given, which DALI also writes as -1."""
+    if value is None or (number := integer(name, value)) == -1:
+        return None
+    if not 0 < number < 2**31:
+        raise ArgumentError(f"'{name}' must be a positive number of a sensible size, not {number}")
+    return number
+
+
+def seed(value: Any) -> int | None:
+    """Any integer, wrapped to 64 bits. None and -1 ask for a random one."""
+    if value is None or (number := integer("seed", value)) == -1:
+        return None
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def prefetch_depth(value: Any) -> int:
+    """DALI also takes a depth for each stage."""
+    depths = value.values() if isinstance(value, Mapping) else [value]
+    return max((count("prefetch_queue_depth", depth) or 2 for depth in depths), default=2)
+
+
+def check_hints(hints: Mapping[str, Any], known: Sequence[str]) -> None:
+    for name, value in hints.items():
+        if name == "checkpoint":
+            if value is not None:
+                raise ArgumentError("'checkpoint' is not supported by this version of Stoker")
+        elif name not in HINTS:
+            ending = suggestion(name, [*known, *HINTS])
+            raise ArgumentError(f"a pipeline has no argument '{name}'{ending}")
+
+
+def check_outputs(outputs: Sequence[TensorListCPU], expected: Mapping[str, Any]) -> None:
+    """Compares a batch with `output_dtype`, `output_ndim` and `output_layout`."""
+    for argument, wanted in expected.items():
+        wanted = wanted if isinstance(wanted, list | tuple) else [wanted] * len(outputs)
+        if len(wanted) != len(outputs):
+            raise ArgumentError(f"'{argument}' has {len(wanted)} items for {len(outputs)} outputs")
+        for index, (output, value) in enumerate(zip(outputs, wanted, strict=True)):
+            if value is None or value is DALIDataType.NO_TYPE:
+                continue
+            found: Any = output.ndim() if argument == "output_ndim" else output.layout()
+            if argument == "output_dtype":
+                found, value = output.dtype, to_dali_type(value)
+            if found != value:
+                raise ArgumentError(f"output {index} has {found!s}, but '{argument}' is {value!s}")

@@ -1,0 +1,342 @@
+"""Pipelines: graphs that run ahead of the training loop."""
+
+import functools
+import inspect
+import os
+import weakref
+from collections.abc import Callable
+from typing import Any, overload
+
+from . import _graph, _native, _options
+from ._errors import ArgumentError, forward_native_warnings
+from ._feeder import Feeder
+from ._graph import DataNode
+from ._sources import Source
+from .tensors import TensorListCPU
+
+__all__ = ["DataNode", "Pipeline", "pipeline_def"]
+
+
+class Pipeline:
+    """A graph of operators, and the threads that run it.
+
+    Make one with `pipeline_def`, or call operators inside `with pipe:` and give their results to
+    `set_outputs`. The output depends on the graph, the data and the seed, and not on threads or
+    prefetching.
+
+    Args:
+        batch_size: Samples in a batch.
+        num_threads: Worker threads. By default, the CPUs that this process may use.
+        device_id: Unused while every operator runs on the CPU.
+        seed: Decides sample order and random numbers. By default it is random.
+        exec_pipelined: False is the same as `prefetch_queue_depth=1`.
+        prefetch_queue_depth: Batches that are being made or are ready, ahead of `run`.
+        output_dtype, output_ndim, output_layout: What the outputs must have, for all or for each.
+
+    DALI's other arguments tune its executor, and are accepted and ignored.
+    """
+
+    def __init__(
+        self,
+        batch_size: int | None = None,
+        num_threads: int | None = None,
+        device_id: int | None = None,
+        seed: int | None = None,
+        exec_pipelined: bool = True,
+        prefetch_queue_depth: int | dict[str, int] = 2,
+        exec_async: bool = True,
+        bytes_per_sample: int = 0,
+        set_affinity: bool = False,
+        max_streams: int | None = None,
+        default_cuda_stream_priority: int | None = None,
+        *,
+        output_dtype: Any = None,
+        output_ndim: Any = None,
+        output_layout: Any = None,
+        **hints: Any,
+    ) -> None:
+        _options.check_hints(hints, _ARGUMENTS)
+        self._batch_size = _options.count("batch_size", batch_size)
+        self._num_threads = _options.count("num_threads", num_threads)
+        self._device_id = device_id
+        chosen = _options.seed(seed)
+        self._seed = int.from_bytes(os.urandom(7), "little") if chosen is None else chosen
+        self._depth = _options.prefetch_depth(prefetch_queue_depth) if exec_pipelined else 1
+        expected = {"dtype": output_dtype, "ndim": output_ndim, "layout": output_layout}
+        self._expected = {f"output_{k}": v for k, v in expected.items() if v is not None}
+
+        self._nodes: list[DataNode] = []  # Every call made in its scope, used or not.
+        self._definition: _native.Definition | None = None
+        self._sources: frozenset[Source] = frozenset()
+        self._built: _native.Pipeline | None = None
+        self._feeder: Feeder | None = None
+        self._is_closed = False
+
+    @property
+    def batch_size(self) -> int | None:
+        return self._batch_size
+
+    @property
+    def max_batch_size(self) -> int | None:
+        return self._batch_size
+
+    @property
+    def num_threads(self) -> int:
+        return self._num_threads or _native.available_cpus()
+
+    @property
+    def device_id(self) -> int | None:
+        return self._device_id
+
+    @property
+    def seed(self) -> int:
+        """The seed in use, even if none was given."""
+        return self._seed
+
+    @property
+    def prefetch_queue_depth(self) -> int:
+        return self._depth
+
+    @staticmethod
+    def current() -> "Pipeline | None":
+        """The pipeline whose graph this thread is defining."""
+        return _graph.scopes.pipelines[-1] if _graph.scopes.pipelines else None
+
+    def __enter__(self) -> "Pipeline":
+        _graph.scopes.pipelines.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        _graph.scopes.pipelines.pop()
+
+    def set_outputs(self, *outputs: Any) -> None:
+        """Says what `run` returns. Numbers and arrays become constants."""
+        if self._built is not None:
+            raise ArgumentError("the pipeline is built, so its outputs cannot change")
+        nodes = []
+        for index, output in enumerate(outputs):
+            try:
+                nodes.append(_graph.as_node(output))
+            except ArgumentError:
+                raise ArgumentError(
+                    f"output {index} must be a node, a number or an array, not {output!r:.80}; "
+                    "unpack a list of nodes with *"
+                ) from None
+        roots = [*nodes, *(node for node in self._nodes if node._node.is_preserved())]
+        self._sources = frozenset().union(*(node._sources for node in roots))
+        self._definition = _native.Definition(
+            [node._node for node in nodes], [node._node for node in self._nodes]
+        )
+
+    def build(self) -> None:
+        """Validates the graph and opens its datasets. The other methods call it if need be."""
+        self._build()
+
+    def run(self, /, **inputs: Any) -> tuple[TensorListCPU, ...]:
+        """The next batch of an endless stream, one list per output.
+
+        If a sample is bad it raises `DataError`, and the next call goes on with the next batch.
+        Keyword arguments are given to `feed_input` first.
+        """
+        for name, data in inputs.items():
+            self.feed_input(name, data)
+        return self._run()[0]
+
+    def feed_input(
+        self,
+        data_node: DataNode | str,
+        data: Any,
+        layout: str | None = None,
+        cuda_stream: Any = None,
+        use_copy_kernel: bool = False,
+    ) -> None:
+        """Queues a batch for an `external_source`, given as its node or its name."""
+        built = self._build()
+        name = data_node.name if isinstance(data_node, DataNode) else data_node
+        if self._feeder is not None and name in self._feeder.names:
+            raise ArgumentError(f"the input '{name}' has a 'source', so it cannot be fed")
+        borrows = built.borrows(name)
+        try:
+            batch = TensorListCPU(data, layout or None)._list
+        except ArgumentError as error:
+            raise ArgumentError(f"cannot feed the input '{name}': {error}") from None
+        built.feed([(name, batch if borrows else built.copy_into_pool(batch))])
+
+    def reset(self) -> None:
+        """Begins the next epoch of the Python sources, if they have ended this one."""
+        if self._feeder is not None:
+            self._feeder.reset()
+
+    @overload
+    def reader_meta(self, name: str) -> dict[str, int]: ...
+    @overload
+    def reader_meta(self, name: None = None) -> dict[str, dict[str, int]]: ...
+    def reader_meta(self, name: str | None = None) -> Any:
+        """The size and sharding of the reader called `name`, or of each named reader."""
+        built = self._build()
+        if name is not None:
+            return built.describe_reader(name)
+        return {name: built.describe_reader(name) for name in built.reader_names() if name}
+
+    @overload
+    def epoch_size(self, name: str) -> int: ...
+    @overload
+    def epoch_size(self, name: None = None) -> dict[str, int]: ...
+    def epoch_size(self, name: str | None = None) -> Any:
+        """The samples in an epoch of the reader called `name`, or of each named reader.
+
+        It counts all shards, and the padding that `pad_last_batch` adds to make them equal.
+        """
+        if name is not None:
+            return self.reader_meta(name)["epoch_size_padded"]
+        return {name: meta["epoch_size_padded"] for name, meta in self.reader_meta().items()}
+
+    def serialize(self, *, filename: str | os.PathLike[str] | None = None) -> bytes:
+        """The graph and its options, which Python and C++ can load. Also saved, with `filename`.
+
+        Python sources are not included: the loaded pipeline is fed through their names.
+        """
+        for source in self._sources:
+            if source.names[0].startswith("__"):
+                raise ArgumentError(
+                    f"{source.label}: a Python source cannot be serialized; give the node a "
+                    "'name', and feed the loaded pipeline with feed_input"
+                )
+        data = self._defined().serialize()
+        if filename is not None:
+            with open(filename, "wb") as file:
+                file.write(data)
+        return data
+
+    @classmethod
+    def deserialize(
+        cls,
+        serialized_pipeline: bytes | None = None,
+        filename: str | os.PathLike[str] | None = None,
+        **arguments: Any,
+    ) -> "Pipeline":
+        """Loads what `serialize` made. Keyword arguments replace the stored options."""
+        data = serialized_pipeline
+        if filename is not None and data is None:
+            with open(filename, "rb") as file:
+                data = file.read()
+        elif filename is not None or not isinstance(data, bytes | bytearray | memoryview):
+            raise ArgumentError("give either the bytes from serialize(), or 'filename'")
+        try:
+            definition = _native.Definition.deserialize(bytes(data))
+        except ArgumentError as error:
+            raise ArgumentError(f"{filename}: {error}" if filename else str(error)) from None
+        stored = definition.options
+        options: dict[str, Any] = {
+            "batch_size": stored.batch_size,
+            "num_threads": stored.num_threads or None,
+            "seed": stored.seed,
+            "prefetch_queue_depth": stored.prefetch_queue_depth,
+        }
+        pipeline = cls(**options | {k: v for k, v in arguments.items() if v is not None})
+        pipeline._definition = definition
+        return pipeline
+
+    def close(self) -> None:
+        """Stops the threads and frees the memory that no output holds.
+
+        Dropping the pipeline or leaving the interpreter does the same. Outputs stay valid.
+        """
+        self._is_closed = True
+        if self._built is not None:
+            _close(self._built, self._feeder)
+
+    def _defined(self) -> _native.Definition:
+        if self._definition is None:
+            raise ArgumentError("the pipeline has no outputs; call set_outputs first")
+        if self._batch_size is None:
+            raise ArgumentError("the pipeline needs a 'batch_size'")
+        self._definition.options = _native.Options(
+            self._batch_size, self._num_threads or 0, self._seed, self._depth
+        )
+        return self._definition
+
+    def _build(self) -> _native.Pipeline:
+        if self._is_closed:
+            raise ArgumentError("the pipeline is closed")
+        if self._built is None:
+            definition = self._defined()
+            built = self._built = definition.build()
+            if self._sources:
+                batch_size = definition.options.batch_size
+                self._feeder = Feeder(built, self._sources, batch_size, self._depth)
+            weakref.finalize(self, _close, built, self._feeder)
+            self._nodes.clear()
+            forward_native_warnings()
+        return self._built
+
+    def _prefetch(self) -> None:
+        self._build().prefetch()
+        if self._feeder is not None:
+            self._feeder.request()
+
+    def _end_epoch(self) -> None:
+        """Like `reset`, but also when the sources would end the epoch on their next call."""
+        if self._feeder is not None:
+            self._feeder.request()
+            self._feeder.reset(only_if_drained=True)
+
+    def _run(self) -> tuple[tuple[TensorListCPU, ...], int]:
+        """The next batch, and how many of its samples are not an iterator's padding."""
+        built = self._build()
+        if self._feeder is not None:
+            self._feeder.request()
+        lists, valid_count = built.run()
+        outputs = tuple(map(TensorListCPU, lists))
+        if self._expected:
+            _options.check_outputs(outputs, self._expected)
+        return outputs, valid_count
+
+
+_ARGUMENTS = [name for name in inspect.signature(Pipeline).parameters if name != "hints"]
+
+
+def _close(built: _native.Pipeline, feeder: Feeder | None) -> None:
+    if not built.is_inherited():
+        built.close()
+        if feeder is not None:
+            feeder.close()
+
+
+@overload
+def pipeline_def(fn: Callable[..., Any], **options: Any) -> Callable[..., Pipeline]: ...
+@overload
+def pipeline_def(
+    fn: None = None, **options: Any
+) -> Callable[[Callable[..., Any]], Callable[..., Pipeline]]: ...
+def pipeline_def(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Turns a function that returns nodes into one that returns a `Pipeline` with those outputs.
+
+    The arguments of `Pipeline` may be given to the decorator or to the call, which wins. One that
+    the function also has as a parameter goes to both.
+    """
+    if fn is None:
+        return functools.partial(pipeline_def, **options)
+    parameters = inspect.signature(fn).parameters
+    takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
+    reserved = {*_ARGUMENTS, *_options.HINTS, "checkpoint", "enable_conditionals"}
+
+    @functools.wraps(fn)
+    def make_pipeline(*args: Any, **kwargs: Any) -> Pipeline:
+        own = {
+            k: v for k, v in kwargs.items() if k in parameters or (takes_any and k not in reserved)
+        }
+        settings = options | {k: v for k, v in kwargs.items() if k in reserved or k not in own}
+        # Without conditionals, branching on a node is an error where it happens.
+        settings.pop("enable_conditionals", None)
+        _options.check_hints(
+            {k: None for k in settings if k not in reserved}, [*reserved, *parameters]
+        )
+        with Pipeline(**settings) as pipeline:
+            outputs = fn(*args, **own)
+            if outputs is None:
+                raise ArgumentError(f"{fn.__name__}() returned nothing; return its output nodes")
+            pipeline.set_outputs(*(outputs if isinstance(outputs, list | tuple) else [outputs]))
+        return pipeline
+
+    return make_pipeline

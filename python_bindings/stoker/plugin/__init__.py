@@ -1,0 +1,1 @@
+"""Iterators that hand a pipeline's batches to a training framework."""

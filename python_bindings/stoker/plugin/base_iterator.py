@@ -1,0 +1,170 @@
+"""The epoch logic of the framework iterators."""
+
+import contextlib
+import enum
+from collections.abc import Sequence
+from typing import TypeVar
+
+from .. import _options
+from .._errors import ArgumentError, DataError, warn
+from ..pipeline import Pipeline
+from ..tensors import TensorListCPU
+
+__all__ = ["LastBatchPolicy"]
+
+_Self = TypeVar("_Self", bound="_BaseIterator")
+#: One pipeline's outputs, and how many of their samples to hand over. None means all.
+_Step = tuple[tuple[TensorListCPU, ...], int | None]
+
+
+class LastBatchPolicy(enum.Enum):
+    """What becomes of the samples that do not fill an epoch's last batch."""
+
+    #: The last sample fills the batch under `pad_last_batch`, and otherwise the first ones do.
+    FILL = 0
+    #: They are left out.
+    DROP = 1
+    #: The batch is shorter. It is empty on a shard that has fewer samples than the others.
+    PARTIAL = 2
+
+
+class _BaseIterator:
+    """Divides the batches of one or several pipelines into epochs of `len(self)` steps."""
+
+    def __init__(
+        self,
+        pipelines: Pipeline | Sequence[Pipeline],
+        size: int,
+        reader_name: str | None,
+        auto_reset: bool | str | None,
+        fill_last_batch: bool | None,
+        last_batch_policy: LastBatchPolicy,
+        prepare_first_batch: bool,
+    ) -> None:
+        self._pipes = list(pipelines) if isinstance(pipelines, Sequence) else [pipelines]
+        if not self._pipes or not all(isinstance(pipe, Pipeline) for pipe in self._pipes):
+            raise ArgumentError(
+                f"'pipelines' must be a Pipeline or a list of them, not {pipelines!r:.80}; call a "
+                "function that has @pipeline_def to get one"
+            )
+        if auto_reset not in (None, False, True, "no", "yes"):
+            raise ArgumentError(f'\'auto_reset\' must be "yes", "no" or a bool, not {auto_reset!r}')
+        if not isinstance(last_batch_policy, LastBatchPolicy):
+            raise ArgumentError(
+                f"'last_batch_policy' must be a LastBatchPolicy, not {last_batch_policy!r}"
+            )
+        if fill_last_batch is not None:
+            last_batch_policy = LastBatchPolicy.FILL if fill_last_batch else LastBatchPolicy.PARTIAL
+        self._policy = last_batch_policy
+        self._auto_reset = auto_reset in (True, "yes")
+        self._reader_name = reader_name
+        self._size = _options.count("size", size) or -1
+        self._step = 0
+        self._has_ended = False
+
+        for pipe in self._pipes:
+            pipe.build()
+        self.batch_size = self._common("batch_size", [pipe.batch_size or 0 for pipe in self._pipes])
+        self._steps = self._count_steps() if reader_name is None else self._follow(reader_name)
+        if prepare_first_batch:
+            for pipe in self._pipes:
+                pipe._prefetch()
+
+    @property
+    def size(self) -> int:
+        """The samples in one epoch of a shard, or -1 if that is unknown."""
+        return self._size
+
+    def reset(self) -> None:
+        """Begins the next epoch, once this one has ended."""
+        if self._is_at_end():
+            self._begin_epoch()
+        elif self._step > 0:
+            warn("reset() does nothing before the end of an epoch; take the remaining batches")
+
+    def __iter__(self: _Self) -> _Self:
+        if self._is_at_end():
+            self._begin_epoch()
+        return self
+
+    def __len__(self) -> int:
+        if self._steps is None:
+            raise TypeError("the length of an epoch is unknown; give 'reader_name' or 'size'")
+        return self._steps
+
+    def __bool__(self) -> bool:
+        return True
+
+    @staticmethod
+    def _common(what: str, values: list[int]) -> int:
+        if len(set(values)) > 1:
+            raise ArgumentError(f"the pipelines must agree in '{what}', but have {values}")
+        return values[0]
+
+    def _follow(self, reader_name: str) -> int:
+        if self._size > 0:
+            raise ArgumentError("give 'reader_name' or 'size', not both")
+        metas = [pipe.reader_meta(reader_name) for pipe in self._pipes]
+        total, shards, padded = (
+            self._common(key, [meta[key] for meta in metas])
+            for key in ("epoch_size", "number_of_shards", "pad_last_batch")
+        )
+        drops = self._policy is LastBatchPolicy.DROP
+        self._size = total // shards if drops else -(-total // shards)
+        wraps = self._policy is LastBatchPolicy.FILL and not padded
+        last_batch = "drop" if drops else "wrap" if wraps else "pad"
+        return max(pipe._build().iterate_by_epoch(reader_name, last_batch) for pipe in self._pipes)
+
+    def _count_steps(self) -> int | None:
+        if self._size < 0:
+            return None
+        full, rest = divmod(self._size, len(self._pipes) * self.batch_size)
+        return full if self._policy is LastBatchPolicy.DROP else full + (rest > 0)
+
+    def _is_at_end(self) -> bool:
+        return self._has_ended or (self._steps is not None and self._step >= self._steps)
+
+    def _begin_epoch(self) -> None:
+        for pipe in self._pipes:
+            if self._reader_name is None and self._step == self._steps:
+                self._skip_dropped_batch(pipe)
+            pipe._end_epoch()
+        self._step, self._has_ended = 0, False
+
+    def _skip_dropped_batch(self, pipe: Pipeline) -> None:
+        has_rest = self._size % (len(self._pipes) * self.batch_size) > 0
+        if has_rest and self._policy is LastBatchPolicy.DROP:
+            with contextlib.suppress(StopIteration, DataError):
+                pipe.run()
+
+    def _next_step(self) -> list[_Step]:
+        try:
+            if self._is_at_end():
+                raise StopIteration
+            return self._take_step()
+        except StopIteration:
+            self._has_ended = True
+            if self._auto_reset:
+                self._begin_epoch()
+            raise
+
+    def _take_step(self) -> list[_Step]:
+        results, failure = [], None
+        # A pipeline that fails has used up its batch, so the others must too.
+        for pipe in self._pipes:
+            try:
+                results.append(pipe._run())
+            except Exception as error:
+                failure = failure or error
+        self._step += 1
+        if failure is not None:
+            raise failure
+        return [(outputs, self._kept(i, valid)) for i, (outputs, valid) in enumerate(results)]
+
+    def _kept(self, pipeline: int, valid_count: int) -> int | None:
+        if self._policy is not LastBatchPolicy.PARTIAL or self._steps is None:
+            return None
+        if self._reader_name is not None:
+            return valid_count
+        before = ((self._step - 1) * len(self._pipes) + pipeline) * self.batch_size
+        return max(self._size - before, 0)
