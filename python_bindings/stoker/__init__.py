@@ -1,6 +1,6 @@
 """Fast, reproducible data loading for training, with DALI's API."""
 
-from . import fn, pipeline, tensors, types
+from . import fn, math, pipeline, tensors, types
 from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, StokerWarning
 from .pipeline import Pipeline, pipeline_def
 
@@ -14,6 +14,7 @@ __all__ = [
     "Pipeline",
     "StokerWarning",
     "fn",
+    "math",
     "pipeline",
     "pipeline_def",
     "tensors",
