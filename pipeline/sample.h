@@ -30,6 +30,10 @@ class Sample {
   /// Uninitialized memory for an output, to be filled in full.
   virtual TensorView output(int index, const Shape& shape) = 0;
 
+  /// Whether an output goes into a batch, which is seldom in cache, rather than into scratch memory
+  /// for the next operator.
+  virtual bool output_is_kept(int index) const = 0;
+
   /// Declares an output of which any part can be computed alone, with the same bits.
   /// `compute(Sample&, const Box&, TensorView)` fills a dense tensor of the box's shape, and is
   /// never given an empty box. It may be called after `run` has returned, several times or not at

@@ -10,6 +10,9 @@ namespace {
 
 using kernels::ChannelNormalization;
 
+// A batch of samples smaller than this may well stay in cache until it is used.
+constexpr int64_t kLargeSampleBytes = 65536;
+
 // One entry per axis of `from`, in the order of `to`.
 Shape reordered(const Shape& entries, const Layout& from, const Layout& to) {
   Shape result = entries;
@@ -139,8 +142,7 @@ struct CropMirrorNormalize : PaddedCropArguments {
     const Shape shape = reordered(plan.window.shape, plan.in_layout, plan.out_layout);
     sample.output_by_region(0, shape, [plan](Sample& self, const Box& box, TensorView out) {
       kernels::CropNormalizeTask task = plan.task(self, box, out);
-      // An output of known shape most likely lies in a batch that no cache holds.
-      task.bypass_cache = self.output_spec(0).shape == out.shape && out.size_bytes() >= 65536;
+      task.bypass_cache = self.output_is_kept(0) && out.size_bytes() >= kLargeSampleBytes;
       kernels::crop_normalize(self.cpu(), task);
     });
   }

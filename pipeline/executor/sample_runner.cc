@@ -70,6 +70,8 @@ class SampleRunner::StepSample final : public Sample {
     return view;
   }
 
+  bool output_is_kept(int index) const override { return kept_output(index) != nullptr; }
+
   void forward_input(int index, int input_index, const Shape& shape, int64_t offset) override {
     const ConstTensorView whole = input(input_index);
     const TensorSpec& spec = output_spec(index);
