@@ -19,7 +19,11 @@ DataNode arithmetic(const char* operation, std::initializer_list<Operand> operan
     if (const DataNode* node = operand.value.node()) {
       inputs.push_back(*node);
     } else {
-      literals.push_back(static_cast<int>(inputs.size()));
+      // An int64 that int32 cannot hold promotes as what it is.
+      const ConstTensorView number = numbers_of(*operand.value.constant()).view();
+      if (number.dtype != DType::Int64 || std::in_range<int32_t>(number.get<int64_t>(0))) {
+        literals.push_back(static_cast<int>(inputs.size()));
+      }
       inputs.push_back(fn("constant", Arguments{{"value", operand.value}}, where));
     }
   }

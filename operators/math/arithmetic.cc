@@ -18,6 +18,8 @@ void check_literal_fits(const ConstTensorView& literal, DType dtype) {
   const auto value = literal.get<double>(0);
   const bool overflows =
       (dtype == DType::Int32 && literal.get<int32_t>(0) != value) ||
+      (dtype == DType::Int64 && literal.dtype == DType::UInt64 &&
+       literal.get<uint64_t>(0) > INT64_MAX) ||
       (dtype == DType::Float32 && std::isfinite(value) && std::isinf(literal.get<float>(0)));
   require(!overflows, "the number ", value, " does not fit in ", dtype,
           ", in which this operation is computed. Give it as a constant of a wider type");

@@ -188,5 +188,7 @@ def _arithmetic(operation: str, *operands: Any) -> DataNode:
             operand = operand.value
         if isinstance(operand, int | float | np.int64):
             inputs[position] = call("constant", [], {"value": _values.as_numbers(operand)})[0]
-            literals.append(position)
+            # An int64 that int32 cannot hold promotes as what it is.
+            if isinstance(operand, float) or -(2**31) <= operand < 2**31 or operand >= 2**63:
+                literals.append(position)
     return call("_arithmetic", inputs, {"op": operation, "literals": literals})[0]
