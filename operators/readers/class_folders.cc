@@ -41,9 +41,13 @@ class Listing {
     close_root_and_above();
     std::erase_if(top.folders, [&](const std::string& name) { return closed_.contains(id(name)); });
     if (top.folders.empty()) {
+      // The root stands in for a class folder with no name, which only a pattern like "*" matches.
+      require(class_filter.matches(""), "dir_filters match none of the folders in \"", root_,
+              "\", since it has none");
       add_files("", top.files, 0);
     } else {
       note_loose_files(top.files);
+      warn_of_lost_classes(top.broken_links, class_filter);
       add_classes(top.folders, class_filter);
     }
 
@@ -76,6 +80,21 @@ class Listing {
       if (file_filter_.matches(name)) {
         loose_.add("", name);
       }
+    }
+  }
+
+  void warn_of_lost_classes(const std::vector<std::string>& broken_links,
+                            const NameFilter& class_filter) const {
+    PassedOver links;
+    for (const std::string& name : broken_links) {
+      if (class_filter.matches(name)) {
+        links.add("", name);
+      }
+    }
+    if (links.count > 0) {
+      warn({concat("readers.file passes over ", to_string(links), " in \"", root_,
+                   "\": a broken link takes no label, so if it stood for a class folder, the "
+                   "labels after it have shifted")});
     }
   }
 

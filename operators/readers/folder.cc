@@ -26,13 +26,18 @@ bool is_clutter(std::string_view name) {
   return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db";
 }
 
-bool is_folder(DIR* parent, const dirent& entry) {
+void add_entry(DIR* parent, const dirent& entry, FolderContents& contents) {
   // Most file systems give the type with the name, which saves a system call for each file.
-  if (entry.d_type != DT_LNK && entry.d_type != DT_UNKNOWN) {
-    return entry.d_type == DT_DIR;
+  bool is_folder = entry.d_type == DT_DIR;
+  if (entry.d_type == DT_LNK || entry.d_type == DT_UNKNOWN) {
+    struct stat status = {};
+    if (fstatat(dirfd(parent), entry.d_name, &status, 0) == 0) {
+      is_folder = S_ISDIR(status.st_mode);
+    } else {
+      contents.broken_links.emplace_back(entry.d_name);
+    }
   }
-  struct stat status = {};
-  return fstatat(dirfd(parent), entry.d_name, &status, 0) == 0 && S_ISDIR(status.st_mode);
+  (is_folder ? contents.folders : contents.files).emplace_back(entry.d_name);
 }
 
 }  // namespace
@@ -58,8 +63,7 @@ FolderContents list_folder(const std::string& path) {
       break;
     }
     if (!is_clutter(entry->d_name)) {
-      auto& names = is_folder(folder.get(), *entry) ? contents.folders : contents.files;
-      names.emplace_back(entry->d_name);
+      add_entry(folder.get(), *entry, contents);
     }
   }
   if (errno != 0) {
@@ -67,6 +71,7 @@ FolderContents list_folder(const std::string& path) {
   }
   std::ranges::sort(contents.folders);
   std::ranges::sort(contents.files);
+  std::ranges::sort(contents.broken_links);
   return contents;
 }
 

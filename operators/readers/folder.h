@@ -23,6 +23,8 @@ FolderId folder_id(const std::string& path);
 struct FolderContents {
   std::vector<std::string> folders;
   std::vector<std::string> files;
+  /// Those of `files` that are links to nothing.
+  std::vector<std::string> broken_links;
 };
 
 /// Leaves out hidden names and what file managers and archivers leave behind. Throws
