@@ -29,7 +29,12 @@ void convert_run(const In* HWY_RESTRICT in, Out* HWY_RESTRICT out, int64_t count
     }
   }
   for (; done < count; ++done) {
-    out[done] = convert<Out>(in[done]);
+    if constexpr (std::same_as<In, bool>) {
+      // As in the vector loop, any nonzero byte is true. Pillow, for one, stores 255.
+      out[done] = convert<Out>(reinterpret_cast<const uint8_t*>(in)[done] != 0);
+    } else {
+      out[done] = convert<Out>(in[done]);
+    }
   }
 }
 
