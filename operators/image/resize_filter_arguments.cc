@@ -1,17 +1,11 @@
 #include <stoker/kernels/resample/resample.h>
+#include <stoker/operators/image/image_layout.h>
 #include <stoker/operators/image/resize_filter_arguments.h>
 
 #include <cmath>
 
 namespace stoker::operators {
 namespace {
-
-Layout usual_layout(const Shape& shape) {
-  constexpr std::array kLayouts = {"HW", "HWC", "FHWC", "FDHWC"};
-  require(shape.rank() >= 2 && shape.rank() < 2 + std::ssize(kLayouts), "cannot resize data of ",
-          shape.rank(), " axes with no layout; give it one with the axes H and W, such as \"HWC\"");
-  return kLayouts[shape.rank() - 2];
-}
 
 void check_output_size(const Shape& shape) {
   double elements = 1;
@@ -26,7 +20,7 @@ void check_output_size(const Shape& shape) {
 }  // namespace
 
 ResizedAxes::ResizedAxes(const TensorSpec& in)
-    : layout(in.layout.empty() ? usual_layout(in.shape) : in.layout) {
+    : layout(image_layout_of(in, {"HW", "HWC", "FHWC", "FDHWC"})) {
   const std::string_view resized = layout.contains('D') ? "DHW" : "HW";
   const size_t found = layout.names().find(resized);
   require(found != std::string_view::npos, "cannot resize the layout ", layout,
