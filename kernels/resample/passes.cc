@@ -6,7 +6,7 @@
 #include <cstring>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE <stoker/kernels/resample/passes.cc>
+#define HWY_TARGET_INCLUDE "stoker/kernels/resample/passes.cc"
 #include <hwy/foreach_target.h>
 // Must follow foreach_target.h.
 #include <stoker/kernels/resample/transpose-inl.h>

@@ -138,7 +138,7 @@ ResizeWindow resolve(const ResizeRequest& request, const Shape& in_extents) {
     if (const auto extent = static_cast<double>(window.extents[i]);
         request.subpixel_scale && extent != length) {
       const double widening = length * kMostWidening > extent ? extent / length : kMostWidening;
-      const double centre = (window.start[i] + window.end[i]) * 0.5;
+      const double centre = (double{window.start[i]} + window.end[i]) * 0.5;
       window.start[i] = static_cast<float>(centre + (window.start[i] - centre) * widening);
       window.end[i] = static_cast<float>(centre + (window.end[i] - centre) * widening);
     }
