@@ -65,7 +65,7 @@ void check_uniform_range(std::span<const double> range, DType dtype) {
     if constexpr (std::integral<T>) {
       using Limits = std::numeric_limits<T>;
       require(std::max<double>(std::ceil(low), Limits::min()) <=
-                  std::min<double>(std::floor(high), Limits::max()),
+                  std::min(std::floor(high), static_cast<double>(Limits::max())),
               "'range' is ", range, ", which holds no ", dtype,
               " value. Widen it, or choose another 'dtype'");
     } else {
