@@ -19,7 +19,9 @@ namespace stoker {
 struct Inputs {
   Inputs(DataNode node) : nodes{std::move(node)} {}
   Inputs(std::initializer_list<DataNode> list) : nodes(list) {}
-  Inputs(std::vector<DataNode> list) : nodes(std::move(list)) {}
+  // A template, or `{{"name", "value"}}` could be taken for a pair of iterators.
+  template <std::same_as<DataNode> Item>
+  Inputs(std::vector<Item> list) : nodes(std::move(list)) {}
 
   std::vector<DataNode> nodes;
 };

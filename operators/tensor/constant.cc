@@ -61,21 +61,34 @@ Tensor reshaped(const Tensor& values, const Shape& shape) {
 }  // namespace
 
 struct ConstantSource {
-  Tensor value;
+  std::optional<Tensor> given;
+  std::optional<Tensor> integers;
+  std::optional<Tensor> floats;
   std::optional<DType> dtype;
   std::optional<std::vector<int64_t>> shape;
   Layout layout;
+  Tensor value;
 
   static void describe(Schema<ConstantSource>& schema) {
     schema.doc("Yields the same tensor for every sample.")
-        .required_arg("value", &ConstantSource::value, "A number, a list or an array.")
+        .arg("value", &ConstantSource::given, "A number, a list or an array.")
+        .arg("idata", &ConstantSource::integers, "In place of `value`, a flat list of int32.")
+        .arg("fdata", &ConstantSource::floats, "In place of `value`, a flat list of float32.")
         .arg("dtype", &ConstantSource::dtype, "The output's dtype. By default, the value's.")
         .arg("shape", &ConstantSource::shape, "The output's shape. A single number fills it.")
         .arg("layout", &ConstantSource::layout, "Names for the axes.");
   }
 
   void validate() {
-    value = converted(value, dtype.value_or(value.dtype()));
+    require(given.has_value() + integers.has_value() + floats.has_value() == 1,
+            "give exactly one of 'value', 'idata' and 'fdata'");
+    if (given) {
+      value = converted(*given, dtype.value_or(given->dtype()));
+    } else {
+      const Tensor& list = integers ? *integers : *floats;
+      value = converted(reshaped(list, {list.view().size()}),
+                        dtype.value_or(integers ? DType::Int32 : DType::Float32));
+    }
     if (shape) {
       value = reshaped(value, Shape(*shape));
     }

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+
+#include "operators/operator_checks.h"
+
+namespace stoker::testing {
+
+/// At least one example for each operator, by its name.
+using Examples = std::multimap<std::string, Example>;
+using In = const ExampleInputs&;
+
+Examples image_examples();
+Examples source_examples();
+
+}  // namespace stoker::testing

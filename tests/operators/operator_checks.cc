@@ -1,0 +1,140 @@
+#include "operators/operator_checks.h"
+
+#include <gtest/gtest.h>
+#include <png.h>
+#include <stoker/core/random.h>
+#include <stoker/pipeline/node.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace stoker::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kBatchSize = 5;
+
+using Snapshot = std::vector<std::string>;
+
+Tensor noise(Rng& rng, DType dtype, const Shape& shape, const Layout& layout, double low,
+             double high) {
+  Tensor tensor = Tensor::allocate(dtype, shape, layout);
+  for (int64_t index = tensor.view().size() - 1; index >= 0; --index) {
+    tensor.mutable_view().set(index, rng.uniform(low, high));
+  }
+  return tensor;
+}
+
+Tensor encode_png(const Tensor& image) {
+  png_image png{};
+  png.version = PNG_IMAGE_VERSION;
+  png.height = image.shape()[0];
+  png.width = image.shape()[1];
+  png.format = PNG_FORMAT_RGB;
+  std::vector<std::byte> bytes(2 * image.view().size() + 1024);
+  png_alloc_size_t size = bytes.size();
+  EXPECT_TRUE(
+      png_image_write_to_memory(&png, bytes.data(), &size, 0, image.view().data, 0, nullptr));
+  return Tensor::copy_of({bytes.data(), DType::UInt8, {static_cast<int64_t>(size)}});
+}
+
+/// With `has_empty`, one sample of each ragged input has no elements.
+void feed(Pipeline& pipeline, int batch, bool has_empty) {
+  std::map<std::string, std::vector<Tensor>> inputs;
+  for (int sample = 0; sample < kBatchSize; ++sample) {
+    Rng rng(batch, sample);
+    const bool is_empty = has_empty && sample == 1;
+    const auto extent = [&] { return static_cast<int64_t>(8 + rng.below(40)); };
+    const Tensor image = noise(rng, DType::UInt8, {extent(), extent(), 3}, "HWC", 0, 255);
+    inputs["encoded"].push_back(is_empty ? Tensor::allocate(DType::UInt8, {0}) : encode_png(image));
+    inputs["image"].push_back(is_empty ? Tensor::allocate(DType::UInt8, {0, 9, 3}, "HWC") : image);
+    inputs["matrix"].push_back(
+        noise(rng, DType::Float32, {4, is_empty ? 0 : extent()}, "ft", -9, 9));
+    inputs["ratio"].push_back(noise(rng, DType::Float32, {}, {}, 0.2, 0.8));
+    inputs["flag"].push_back(noise(rng, DType::Int32, {}, {}, 0, 1));
+  }
+  for (const auto& [name, samples] : inputs) {
+    pipeline.feed_input(name, TensorList(samples));
+  }
+}
+
+Snapshot run(Pipeline& pipeline, int batch, bool has_empty = false) {
+  feed(pipeline, batch, has_empty);
+  Snapshot snapshot;
+  for (const TensorList& output : pipeline.run()) {
+    for (const Tensor& sample : output) {
+      const std::string_view bytes(reinterpret_cast<const char*>(sample.view().data),
+                                   sample.view().size_bytes());
+      snapshot.push_back(concat(sample.dtype(), sample.shape(), sample.layout(), " hash ",
+                                std::hash<std::string_view>()(bytes)));
+    }
+  }
+  return snapshot;
+}
+
+class ClassFolders {
+ public:
+  ClassFolders() : path_(fs::temp_directory_path() / concat("stoker-examples-", getpid())) {
+    for (int file = 0; file < 7; ++file) {
+      fs::create_directories(path_ / concat(file % 2));
+      std::ofstream(path_ / concat(file % 2) / concat(file, ".jpg")) << std::string(file + 1, 'x');
+    }
+  }
+  ~ClassFolders() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  std::string path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+/// Has every output of the example's last operator, and every input whether it is used or not.
+Graph make_graph(const Example& example, const std::string& folder) {
+  const auto input = [](const char* name) {
+    return fn("external_source", {{"name", name}, {"preserve", true}});
+  };
+  const std::vector fed{input("image"), input("matrix"), input("encoded"), input("ratio"),
+                        input("flag")};
+  const std::shared_ptr<const Node> last =
+      example({fed[0], fed[1], fed[2], fed[3], fed[4], folder}).producer();
+  std::vector<DataNode> outputs;
+  outputs.reserve(last->output_count);
+  for (int output = 0; output < last->output_count; ++output) {
+    outputs.emplace_back(last, output);
+  }
+  return Graph::collect(outputs, fed);
+}
+
+}  // namespace
+
+void check_operator(const Example& example) {
+  const ClassFolders folders;
+  const Graph graph = make_graph(example, folders.path());
+  Pipeline serial(graph, {kBatchSize, 1, 1});
+  Pipeline parallel(graph, {kBatchSize, 4, 1});
+  Pipeline loaded = load_pipeline(serial.serialize());
+  Pipeline disturbed(graph, {kBatchSize, 1, 1});
+  for (int batch = 0; batch < 6; ++batch) {
+    const Snapshot expected = run(serial, batch);
+    EXPECT_EQ(run(parallel, batch), expected) << "with 4 threads";
+    EXPECT_EQ(run(loaded, batch), expected) << "after serialization";
+    if (batch % 2 == 1) {
+      EXPECT_EQ(run(disturbed, batch), expected) << "after a different batch";
+      continue;
+    }
+    try {
+      EXPECT_EQ(run(disturbed, 100 + batch, batch > 0).size(), expected.size());
+    } catch (const Error& error) {
+      const bool blames_the_input = dynamic_cast<const ArgumentError*>(&error) != nullptr ||
+                                    dynamic_cast<const DataError*>(&error) != nullptr;
+      EXPECT_TRUE(batch > 0 && blames_the_input) << error.what();
+    }
+  }
+}
+
+}  // namespace stoker::testing

@@ -1,0 +1,22 @@
+#include "operators/examples.h"
+
+namespace stoker::testing {
+
+Examples source_examples() {
+  return {
+      {"_arithmetic", [](In x) { return -(x.image * x.ratio + 1) / 2.5; }},
+      {"constant", [](In) { return fn("constant", {{"value", 3}, {"shape", {2, 2}}}); }},
+      {"external_source", [](In x) { return x.matrix; }},
+      {"random.choice", [](In x) { return fn("random.choice", x.matrix, {{"shape", 3}}); }},
+      {"random.coin_flip", [](In x) { return fn("random.coin_flip", {{"probability", x.ratio}}); }},
+      {"random.normal", [](In x) { return fn("random.normal", x.matrix); }},
+      {"random.uniform",
+       [](In) { return fn("random.uniform", {{"range", {2, 5}}, {"shape", 4}}); }},
+      {"readers.file",
+       [](In x) {
+         return fn<2>("readers.file", {{"file_root", x.folder}, {"random_shuffle", true}})[0];
+       }},
+  };
+}
+
+}  // namespace stoker::testing

@@ -1,0 +1,72 @@
+import gc
+import weakref
+
+import numpy as np
+import pytest
+import torch
+from support import build
+
+from stoker import ArgumentError, fn, types
+from stoker.tensors import TensorCPU, TensorListCPU
+
+DTYPES = ["bool", "float16", "float32", "float64"]
+DTYPES += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(2,), (2, 3, 4), (2, 0)])
+def test_every_view_shares_the_outputs_memory(dtype, shape):
+    data = np.arange(np.prod(shape)).reshape(shape).astype(dtype)
+    (batch,) = build(lambda: fn.external_source(lambda: data)).run()
+    assert types.to_numpy_type(batch.dtype) is data.dtype.type
+    tensor = batch.as_tensor()
+    views = [np.asarray(tensor), np.from_dlpack(batch), torch.from_dlpack(tensor).numpy()]
+    for view in [*views, batch.as_array(), np.asarray(batch)]:
+        np.testing.assert_array_equal(view, data, strict=True)
+        assert view.size == 0 or view.ctypes.data == batch[0].data_ptr()
+    assert not np.shares_memory(np.array(tensor), views[0])
+
+
+def test_views_outlive_the_batch_and_the_pipeline():
+    pipe = build(lambda: fn.external_source(lambda i: np.full((2, 1000), i)) + 0)
+    makers = [lambda batch: batch.as_array(), lambda batch: torch.from_dlpack(batch[1])]
+    views = [makers[i % 2](pipe.run()[0]) for i in range(20)]
+    for _ in range(20):
+        pipe.run()
+    del pipe
+    gc.collect()
+    assert [(int(view.min()), int(view.max())) for view in views] == [(i, i) for i in range(20)]
+
+
+def test_a_ragged_batch():
+    batch = TensorListCPU([np.ones((1, 3), "f"), np.zeros((2, 3), "f")], layout="HW")
+    assert (len(batch), batch.ndim(), batch.layout()) == (2, 2, "HW")
+    assert batch.shape() == [(1, 3), (2, 3)]
+    assert batch[-1].shape() == [2, 3]
+    assert not batch.is_dense_tensor()
+    with pytest.raises(ArgumentError, match=r"\(1, 3\) and sample 1 has \(2, 3\)"):
+        batch.as_tensor()
+    with pytest.raises(IndexError):
+        batch[2]
+    assert TensorListCPU(np.ones((2, 1, 3)), "HW").as_tensor().layout() == "NHW"
+
+
+def test_a_read_only_array_stays_read_only():
+    array = np.arange(3)
+    array.flags.writeable = False
+    tensor = TensorCPU(array)
+    assert not np.asarray(tensor).flags.writeable
+    with pytest.raises(BufferError, match="read-only"):
+        tensor.__dlpack__()
+    assert torch.from_dlpack(tensor.__dlpack__(copy=True)).tolist() == [0, 1, 2]
+
+
+def test_a_borrowed_array_is_released_with_its_last_user():
+    array = np.ones(3)
+    alive = weakref.ref(array)
+    batch = TensorListCPU([array])
+    capsule = batch.__dlpack__()
+    del array, capsule
+    assert alive() is not None
+    del batch
+    assert alive() is None
