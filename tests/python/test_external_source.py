@@ -146,7 +146,7 @@ def test_feed_input(no_copy):
     ("source", "arguments", "message"),
     [
         (lambda: np.ones(3), {}, r"3 samples.*'batch_size' \(2\)"),
-        (list, {}, "at least one sample"),
+        ([[]], {}, "at least one sample"),
         (lambda: None, {}, "NoneType"),
         (lambda: ["a", "b"], {}, "got a str"),
         (lambda: np.ones(2, complex), {}, "complex128"),

@@ -102,7 +102,7 @@ def test_classification_batches_and_a_bad_file(tmp_path):
 
 def test_mistakes_are_explained(files):
     ragged = build(lambda: fn.readers.file(files=files))
-    with pytest.raises(stoker.ArgumentError, match="output 'data'.*one shape"):
+    with pytest.raises(stoker.ArgumentError, match=r"output 'data'.*one shape"):
         next(DALIClassificationIterator(ragged))
     with pytest.raises(stoker.ArgumentError, match="1 outputs, but there are keys for 2"):
         next(DALIClassificationIterator(indices(files)))
