@@ -1,5 +1,3 @@
-find_package(benchmark CONFIG REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cc)
 if(sources)
   add_executable(kernel_benchmarks ${sources})

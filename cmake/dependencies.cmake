@@ -1,16 +1,91 @@
-# Third-party libraries.
+# Third-party libraries. Each has a row in packages.txt, and all that are missing are reported
+# together.
+
+include(CheckSymbolExists)
+include(CMakePushCheckState)
+include(${CMAKE_CURRENT_LIST_DIR}/missing_packages.cmake)
+
+# Notes that the package `name` is missing, unless the condition that follows it holds.
+macro(stoker_need name)
+  if(NOT (${ARGN}))
+    list(APPEND STOKER_MISSING ${name})
+  endif()
+endmacro()
+set(STOKER_MISSING)
+
+# A conda environment's libraries go with its compiler, and not with the system's.
+if(DEFINED ENV{CONDA_PREFIX})
+  string(FIND "${CMAKE_CXX_COMPILER}" "$ENV{CONDA_PREFIX}/" position)
+  if(position EQUAL 0)
+    list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
+  endif()
+endif()
 
 find_package(Threads REQUIRED)
-find_package(hwy 1.0.3 CONFIG REQUIRED)
-find_package(JPEG REQUIRED)
-find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(Protobuf REQUIRED)
+
+find_package(hwy 1.0.3 CONFIG QUIET)
+stoker_need(Highway hwy_FOUND)
+
+# Other libjpegs cannot decode a region.
+find_package(JPEG QUIET)
+if(JPEG_FOUND AND NOT STOKER_JPEG_IS_TURBO)
+  unset(STOKER_JPEG_IS_TURBO CACHE)
+  cmake_push_check_state(RESET)
+  set(CMAKE_REQUIRED_LIBRARIES JPEG::JPEG)
+  check_symbol_exists(jpeg_crop_scanline "stdio.h;jpeglib.h" STOKER_JPEG_IS_TURBO)
+  cmake_pop_check_state()
+  if(NOT STOKER_JPEG_IS_TURBO)
+    message(WARNING "${JPEG_LIBRARIES} is not libjpeg-turbo.")
+    # Search again next time.
+    unset(JPEG_INCLUDE_DIR CACHE)
+    unset(JPEG_LIBRARY_RELEASE CACHE)
+  endif()
+endif()
+stoker_need(libjpeg-turbo JPEG_FOUND AND STOKER_JPEG_IS_TURBO)
+
+find_package(PNG QUIET)
+stoker_need(libpng PNG_FOUND)
+
+find_package(ZLIB QUIET)
+stoker_need(zlib ZLIB_FOUND)
+
+# From version 22 on, only Protobuf's own package knows the Abseil libraries that it needs. Older
+# versions often come without one.
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE QUIET)
+endif()
+stoker_need(Protobuf TARGET protobuf::libprotobuf-lite)
+set(protoc)
+if(TARGET protobuf::protoc)
+  get_target_property(protoc protobuf::protoc LOCATION)
+endif()
+stoker_need(protoc protoc)
 
 if(STOKER_PYTHON)
-  find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-  execute_process(COMMAND ${Python_EXECUTABLE} -m pybind11 --cmakedir
-                  OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  find_package(pybind11 2.13 CONFIG REQUIRED)
-  find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+  stoker_need(Python Python_FOUND)
+  if(Python_FOUND)
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import pybind11; print(pybind11.get_cmake_dir())"
+                    OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    find_package(pybind11 2.13 CONFIG QUIET)
+    stoker_need(pybind11 pybind11_FOUND)
+  endif()
+
+  find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+  stoker_need(DLPack DLPACK_INCLUDE_DIR)
+endif()
+
+if(STOKER_TESTS)
+  find_package(GTest CONFIG QUIET)
+  stoker_need(GoogleTest TARGET GTest::gmock_main)
+endif()
+
+if(STOKER_BENCHMARKS)
+  find_package(benchmark CONFIG QUIET)
+  stoker_need(Benchmark benchmark_FOUND)
+endif()
+
+if(STOKER_MISSING)
+  stoker_fail_with_install_commands("${STOKER_MISSING}")
 endif()

@@ -1,5 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
-
 # Builds tests/<layer>/ as <layer>_tests, which sees that layer and those below it.
 function(stoker_add_tests layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cc)

@@ -1,0 +1,40 @@
+# Turns a list of missing libraries into one error that says how to install them.
+
+# Sets `result` to the packages that the `names` have in one column of packages.txt.
+function(stoker_package_names result column names)
+  file(STRINGS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/packages.txt rows REGEX "^[^#]")
+  set(packages)
+  foreach(row IN LISTS rows)
+    string(REGEX REPLACE " +" ";" cells "${row}")
+    list(GET cells 0 name)
+    if(name IN_LIST names)
+      list(GET cells ${column} cell)
+      string(REPLACE "," ";" cell "${cell}")
+      list(APPEND packages ${cell})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES packages)
+  list(JOIN packages " " packages)
+  set(${result} "${packages}" PARENT_SCOPE)
+endfunction()
+
+# Stops with the install commands for `missing`: names from packages.txt, or pybind11.
+function(stoker_fail_with_install_commands missing)
+  list(JOIN missing ", " text)
+  set(text "Stoker needs these, which are missing or too old: ${text}.\n")
+
+  set(columns 3 4 5 6 7)
+  set(systems "Debian, Ubuntu" "Fedora" "Arch" "openSUSE" "conda")
+  set(commands "sudo apt-get install" "sudo dnf install" "sudo pacman -S" "sudo zypper install"
+               "conda install -c conda-forge")
+  foreach(column system command IN ZIP_LISTS columns systems commands)
+    stoker_package_names(packages ${column} "${missing}")
+    if(packages)
+      string(APPEND text " ${system}: ${command} ${packages}\n")
+    endif()
+  endforeach()
+  if("pybind11" IN_LIST missing)
+    string(APPEND text " pybind11, on every system: ${Python_EXECUTABLE} -m pip install -U pybind11\n")
+  endif()
+  message(FATAL_ERROR "${text}For a library in an unusual place, set CMAKE_PREFIX_PATH.")
+endfunction()
