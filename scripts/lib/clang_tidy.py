@@ -1,0 +1,83 @@
+"""Runs clang-tidy on every core, and passes over files that were clean with the same inputs.
+
+Usage, from the checkout: clang_tidy.py CLANG_TIDY BUILD_FOLDER FILE...
+"""
+
+import functools
+import hashlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stoker" / "clang-tidy"
+
+
+@functools.cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def describe_inputs(entry: dict[str, str]) -> list[str] | None:
+    """A compile command, and every file that it reads. None if the preprocessor fails."""
+    command = shlex.split(entry["command"])
+    output = command.index("-o")
+    del command[output : output + 2]
+    listing = subprocess.run([*command, "-M"], cwd=entry["directory"], capture_output=True)
+    if listing.returncode != 0:
+        return None
+    # A rule for Make: the target, then the files, with a backslash before each space in a name.
+    names = shlex.split(os.fsdecode(listing.stdout).replace("\\\n", " "))[1:]
+    return [*command, *(f"{name} {digest(Path(entry['directory'], name))}" for name in names)]
+
+
+class Checker:
+    def __init__(self, tool: str, build_folder: str) -> None:
+        self._command = [tool, "-p", build_folder, "--quiet"]
+        database = json.loads(Path(build_folder, "compile_commands.json").read_text())
+        self._entries = {Path(entry["file"]): entry for entry in database}
+        self._version = subprocess.check_output([tool, "--version"], text=True)
+
+    def _marker(self, file: Path) -> Path | None:
+        """The file that exists if this source was found clean before, in any checkout."""
+        inputs = describe_inputs(self._entries[file])
+        if inputs is None:
+            return None
+        settings = [folder / ".clang-tidy" for folder in file.parents]
+        parts = [self._version, *(digest(path) for path in settings if path.exists()), *inputs]
+        key = "\n".join(parts).replace(str(Path.cwd()), "")
+        return CACHE / hashlib.sha256(key.encode()).hexdigest()
+
+    def check(self, file: Path) -> str:
+        """Returns "cached", "clean" or "failed", and prints the findings."""
+        if file not in self._entries:
+            print(f"{file}: no target builds this file", flush=True)
+            return "failed"
+        marker = self._marker(file)
+        if marker is not None and marker.exists():
+            return "cached"
+        result = subprocess.run([*self._command, file], capture_output=True, text=True)
+        if result.returncode != 0:
+            print(result.stdout or result.stderr, flush=True)
+            return "failed"
+        if marker is not None:
+            marker.parent.mkdir(parents=True, exist_ok=True)
+            marker.touch()
+        return "clean"
+
+
+def main() -> int:
+    tool, build_folder, *names = sys.argv[1:]
+    files = [Path(name).resolve() for name in names]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(Checker(tool, build_folder).check, files))
+    failed = results.count("failed")
+    print(f"{len(files)} files, {results.count('cached')} unchanged, {failed} with findings")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
