@@ -120,7 +120,7 @@ explain_install() {
   # Conda's libraries need conda's compiler, which does not see the system's: so list everything.
   printf '\nIn an active conda environment, which needs no root, use:\n'
   printf '    conda install -c conda-forge %s\n' "$(package_rows "$@" | column_of conda)"
-  printf '\nStoker needs GCC 11 or Clang 16, and Python 3.10, or later ones. CXX, PYTHON and\n'
+  printf '\nStoker needs a C++20 compiler, and Python 3.10 or later. CXX, PYTHON and\n'
   printf 'CMAKE_PREFIX_PATH select a compiler, an interpreter and libraries in other places.\n'
 }
 

@@ -67,7 +67,7 @@ require_tool() {
 # Prepares everything that a build needs, with the system packages of any further groups.
 set_up() {
   [[ -w $ROOT ]] || fail "The build goes into $ROOT, which you cannot write to. Use your own clone."
-  mkdir -p "$ROOT/build"
+  mkdir -p "$ROOT/build/release/python"
   require_packages build "$@"
   make_venv
   require_python_packages build
