@@ -3,8 +3,6 @@
 #include <stoker/kernels/resample/resample.h>
 
 #include <gtest/gtest.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <cstring>
@@ -13,6 +11,7 @@
 #include "reference.h"
 #include "support/errors.h"
 #include "support/simd_targets.h"
+#include "support/strided_tensor.h"
 
 namespace stoker::kernels {
 namespace {
@@ -21,28 +20,14 @@ using resample_reference::reference;
 using testing::for_each_simd_target;
 using testing::throws;
 
-/// A tensor that touches an inaccessible page at one end.
-class FencedTensor {
- public:
-  FencedTensor(DType dtype, const Shape& shape, bool fence_in_front = false) {
-    const size_t page = sysconf(_SC_PAGESIZE);
-    const size_t bytes = shape.volume() * size_of(dtype);
-    const size_t usable = (bytes + page - 1) / page * page;
-    size_ = usable + 2 * page;
-    mapping_ = static_cast<std::byte*>(
-        mmap(nullptr, size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    mprotect(mapping_ + page, usable, PROT_READ | PROT_WRITE);
-    view = {mapping_ + page + (fence_in_front ? 0 : usable - bytes), dtype, shape};
-  }
-  FencedTensor(const FencedTensor&) = delete;
-  FencedTensor& operator=(const FencedTensor&) = delete;
-  ~FencedTensor() { munmap(mapping_, size_); }
+/// A dense tensor of random bytes that touches an inaccessible page at one end.
+struct FencedTensor {
+  FencedTensor(DType dtype, const Shape& shape, Rng& rng)
+      : memory(shape, dense_strides(shape, size_of(dtype)), size_of(dtype), rng),
+        view{memory.origin(), dtype, shape} {}
 
+  testing::StridedTensor memory;
   TensorView view;
-
- private:
-  std::byte* mapping_;
-  size_t size_;
 };
 
 struct Case {
@@ -138,8 +123,8 @@ TEST(Resample, EveryTargetGivesTheSameBitsCloseToTheReference) {
   for (const Case& c : all_cases()) {
     const Box whole = Box::whole(c.resampling().output_shape());
     SCOPED_TRACE(concat(c.in, c.in_shape, " to ", c.out, whole.shape, " ", c.axes[0].filter));
-    const FencedTensor in(c.in, c.in_shape, rng.below(2) == 0);
-    const FencedTensor out(c.out, whole.shape);
+    const FencedTensor in(c.in, c.in_shape, rng);
+    const FencedTensor out(c.out, whole.shape, rng);
     fill_randomly(in.view, rng);
     resample_box(c, in.view, whole, out.view);
 
@@ -156,7 +141,7 @@ TEST(Resample, EveryTargetGivesTheSameBitsCloseToTheReference) {
     }
 
     for_each_simd_target([&] {
-      const FencedTensor again(c.out, whole.shape, rng.below(2) == 0);
+      const FencedTensor again(c.out, whole.shape, rng);
       resample_box(c, in.view, whole, again.view);
       EXPECT_TRUE(same_bytes(again.view, out.view));
     });
@@ -168,8 +153,8 @@ TEST(Resample, ABoxEqualsThatPartOfTheWholeAndReadsOnlyItsInput) {
   for (const Case& c : all_cases()) {
     const Resampling resampling = c.resampling();
     const Shape& shape = resampling.output_shape();
-    const FencedTensor in(c.in, c.in_shape);
-    const FencedTensor whole(c.out, shape);
+    const FencedTensor in(c.in, c.in_shape, rng);
+    const FencedTensor whole(c.out, shape, rng);
     fill_randomly(in.view, rng);
     resample_box(c, in.view, Box::whole(shape), whole.view);
 
@@ -180,16 +165,16 @@ TEST(Resample, ABoxEqualsThatPartOfTheWholeAndReadsOnlyItsInput) {
         box.start[axis] = between(rng, 0, shape[axis] - box.shape[axis]);
       }
       SCOPED_TRACE(concat(c.in, c.in_shape, " to ", c.out, shape, box));
-      const FencedTensor expected(c.out, box.shape);
+      const FencedTensor expected(c.out, box.shape, rng);
       copy(StridedView(whole.view).crop(box), expected.view);
 
-      const FencedTensor from_view(c.out, box.shape);
+      const FencedTensor from_view(c.out, box.shape, rng);
       resample_box(c, in.view, box, from_view.view);
       EXPECT_TRUE(same_bytes(from_view.view, expected.view));
 
       const Box needed = resampling.input_box(box);
-      const FencedTensor part(c.in, needed.shape, rng.below(2) == 0);
-      const FencedTensor from_copy(c.out, box.shape);
+      const FencedTensor part(c.in, needed.shape, rng);
+      const FencedTensor from_copy(c.out, box.shape, rng);
       copy(StridedView(in.view).crop(needed), part.view);
       CpuContext cpu;
       resample(cpu, resampling, box, part.view, from_copy.view);
@@ -201,13 +186,13 @@ TEST(Resample, ABoxEqualsThatPartOfTheWholeAndReadsOnlyItsInput) {
 TEST(Resample, ReadsBackwardStrides) {
   const Case c = image_case(20, 30, 3, 13, 41);
   Rng rng(4, 0);
-  const FencedTensor in(c.in, c.in_shape);
+  const FencedTensor in(c.in, c.in_shape, rng);
   fill_randomly(in.view, rng);
   for (int axis = 0; axis < 3; ++axis) {
     const StridedView flipped = StridedView(in.view).flip(axis);
-    const FencedTensor dense(c.in, c.in_shape);
-    const FencedTensor expected(c.out, {13, 41, 3});
-    const FencedTensor out(c.out, {13, 41, 3});
+    const FencedTensor dense(c.in, c.in_shape, rng);
+    const FencedTensor expected(c.out, {13, 41, 3}, rng);
+    const FencedTensor out(c.out, {13, 41, 3}, rng);
     copy(flipped, dense.view);
     resample_box(c, dense.view, Box::whole(out.view.shape), expected.view);
     resample_box(c, flipped, Box::whole(out.view.shape), out.view);
@@ -216,11 +201,12 @@ TEST(Resample, ReadsBackwardStrides) {
 }
 
 TEST(Resample, FlatImagesStayFlatAtEveryLevel) {
+  Rng rng(5, 0);
   for (const Interp filter : {Interp::Linear, Interp::Cubic, Interp::Lanczos3, Interp::Gaussian}) {
     for (const int64_t size : {2, 4, 7, 45}) {
       const Case c = image_case(32, 32, 256, size, size, filter);
-      const FencedTensor in(c.in, c.in_shape);
-      const FencedTensor out(c.out, {size, size, 256});
+      const FencedTensor in(c.in, c.in_shape, rng);
+      const FencedTensor out(c.out, {size, size, 256}, rng);
       for (size_t i = 0; std::byte& value : in.view.bytes()) {
         value = static_cast<std::byte>(i++);
       }
