@@ -1,6 +1,7 @@
 """Calls a pipeline's Python sources, so that its worker threads never have to."""
 
 import threading
+import weakref
 from collections.abc import Iterable
 
 from . import _native
@@ -14,18 +15,20 @@ _CLOSING_SECONDS = 2.0
 class Feeder:
     """Feeds batches, errors and the ends of epochs to the executor, which delivers them in order.
 
-    It holds no reference to the Python pipeline, so that dropping the pipeline can stop it.
+    It holds no reference to the Python pipeline, so that dropping the pipeline can stop it. Nor
+    does it own the sources, since one may be a method of the object that holds the pipeline.
     """
 
     def __init__(
         self, pipeline: _native.Pipeline, sources: Iterable[Source], batch_size: int, depth: int
     ) -> None:
         self._pipeline = pipeline
-        self._sources = sorted(sources, key=lambda source: source.number)
+        ordered = sorted(sources, key=lambda source: source.number)
+        self._sources = [weakref.ref(source) for source in ordered]
         self._batch_size = batch_size
         self._depth = depth
         # The outputs of a source that the graph does not use are fetched, but not fed.
-        self.names = pipeline.await_feeds([n for source in self._sources for n in source.names])
+        self.names = pipeline.await_feeds([n for source in ordered for n in source.names])
 
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
@@ -87,7 +90,9 @@ class Feeder:
         failure = None
         is_empty = is_last = False
         # Every source is called whatever the others do, so that they stay aligned.
-        for source in self._sources:
+        for reference in self._sources:
+            if (source := reference()) is None:
+                raise ArgumentError("the pipeline is closed")
             try:
                 lists, ran_out = source.fetch(self._pipeline, self._batch_size, self._next)
                 batches.update(zip(source.names, lists, strict=True))

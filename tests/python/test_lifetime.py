@@ -126,3 +126,23 @@ def test_a_closed_pipeline_says_so_and_its_outputs_remain():
     with pytest.raises(ArgumentError, match="closed"):
         pipe.run()
     assert output.as_array().tolist() == [5, 5]
+
+
+def test_a_pipeline_whose_source_refers_to_it_is_collected():
+    printed = run_script("""
+        import gc
+
+        class Loader:
+            def __init__(self):
+                self.pipe = build(lambda: fn.external_source(self.next_batch))
+
+            def next_batch(self):
+                return np.ones(2)
+
+        Loader().pipe.run()
+        deadline = time.monotonic() + 10
+        while threading.active_count() > 1 and time.monotonic() < deadline:
+            gc.collect()
+        print(threading.active_count())
+    """)
+    assert printed == ["1"]
