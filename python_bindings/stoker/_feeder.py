@@ -12,6 +12,10 @@ from ._sources import BatchInfo, Source
 _CLOSING_SECONDS = 2.0
 
 
+def _first(batch: _native.TensorList, count: int) -> _native.TensorList:
+    return _native.TensorList([batch.sample(index) for index in range(min(count, batch.size()))])
+
+
 class Feeder:
     """Feeds batches, errors and the ends of epochs to the executor, which delivers them in order.
 
@@ -89,6 +93,7 @@ class Feeder:
         batches: dict[str, _native.TensorList] = {}
         failure = None
         is_empty = is_last = False
+        size = self._batch_size
         # Every source is called whatever the others do, so that they stay aligned.
         for reference in self._sources:
             if (source := reference()) is None:
@@ -96,12 +101,15 @@ class Feeder:
             try:
                 lists, ran_out = source.fetch(self._pipeline, self._batch_size, self._next)
                 batches.update(zip(source.names, lists, strict=True))
-                is_last |= ran_out
+                if ran_out:
+                    is_last, size = True, min(size, lists[0].size())
             except StopIteration:
                 is_empty = is_last = True
             except catching as error:
                 failure = failure or error
         if failure is None and not is_empty:
+            if is_last:  # The other sources may have more, or be endless.
+                batches = {name: _first(batch, size) for name, batch in batches.items()}
             try:
                 self._pipeline.feed([(name, batches[name]) for name in self.names])
             except ArgumentError as error:

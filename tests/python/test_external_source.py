@@ -167,3 +167,22 @@ def test_feed_input(no_copy):
 def test_bad_sources_are_explained(source, arguments, message):
     with pytest.raises(ArgumentError, match=rf"external_source \(.*py:\d+\): .*{message}"):
         take(build(lambda: fn.external_source(source, **arguments)), 2)
+
+
+def six_samples(info):
+    if info.idx_in_epoch >= 6:
+        raise StopIteration
+    return np.int32(info.idx_in_epoch)
+
+
+@depths
+def test_a_short_last_batch_shortens_the_other_sources(depth):
+    def graph():
+        tens = fn.external_source(lambda info: np.int32(10 * info.idx_in_epoch), batch=False)
+        hundreds = fn.external_source(lambda: np.int32([100, 200, 300, 400]))
+        return tens + fn.external_source(six_samples, batch=False) + hundreds
+
+    pipe = build(graph, batch_size=4, prefetch_queue_depth=depth)
+    for _ in range(2):
+        assert epoch(pipe) == [[100, 211, 322, 433], [144, 255]]
+        pipe.reset()
