@@ -38,6 +38,7 @@ class Feeder:
         self._thread: threading.Thread | None = None
         self._wanted = 0
         self._fed = 0
+        self._short_batch: int | None = None
         self._next = BatchInfo(0, 0)
         self._has_ended = False
         self._is_closed = False
@@ -67,6 +68,10 @@ class Feeder:
                 self._next = BatchInfo(0, self._next.epoch_idx + 1)
                 self._wanted = self._fed
                 self._has_ended = False
+
+    def delivered_short_batch(self) -> bool:
+        """Whether a source ran out of samples partway through the batch delivered last."""
+        return self._short_batch == self._pipeline.delivered_count() - 1
 
     def close(self) -> None:
         with self._changed:
@@ -108,7 +113,9 @@ class Feeder:
             except catching as error:
                 failure = failure or error
         if failure is None and not is_empty:
-            if is_last:  # The other sources may have more, or be endless.
+            if is_last:
+                self._short_batch = self._fed
+                # The other sources may have more, or be endless.
                 batches = {name: _first(batch, size) for name, batch in batches.items()}
             try:
                 self._pipeline.feed([(name, batches[name]) for name in self.names])

@@ -281,6 +281,9 @@ class Pipeline:
             self._feeder.request()
             self._feeder.reset(only_if_drained=True)
 
+    def _delivered_short_batch(self) -> bool:
+        return self._feeder is not None and self._feeder.delivered_short_batch()
+
     def _run(self) -> tuple[tuple[TensorListCPU, ...], int]:
         """The next batch, and how many of its samples are not an iterator's padding."""
         built = self._build()

@@ -110,3 +110,14 @@ def test_mistakes_are_explained(files):
         DALIGenericIterator([indices(files), indices(files, 3)], ["x"])
     with pytest.raises(stoker.ArgumentError, match="not both"):
         DALIGenericIterator(indices(files), ["x"], size=4, reader_name="data")
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize(("policy", "last"), [(PARTIAL, [[4]]), (DROP, [])])
+def test_the_short_last_batch_of_a_source_of_samples(policy, last, depth):
+    def graph():
+        return fn.external_source(np.arange(5), batch=False, cycle="raise")
+
+    pipe = build(graph, prefetch_queue_depth=depth)
+    iterator = DALIGenericIterator(pipe, ["x"], last_batch_policy=policy)
+    assert [epoch(iterator) for _ in range(3)] == [[[0, 1], [2, 3], *last]] * 3

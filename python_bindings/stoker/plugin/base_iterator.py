@@ -159,6 +159,9 @@ class _BaseIterator:
         self._step += 1
         if failure is not None:
             raise failure
+        drops = self._policy is LastBatchPolicy.DROP
+        if drops and any(pipe._delivered_short_batch() for pipe in self._pipes):
+            raise StopIteration
         return [(outputs, self._kept(i, valid)) for i, (outputs, valid) in enumerate(results)]
 
     def _kept(self, pipeline: int, valid_count: int) -> int | None:
