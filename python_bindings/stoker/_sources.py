@@ -77,7 +77,7 @@ def _as_callback(source: Any, cycle: Any) -> Callable[[Any], Any]:
     mode = _CYCLES.get(cycle) if isinstance(cycle, str | int | None) else None
     if mode is None:
         raise ArgumentError(f'\'cycle\' must be "no", "quiet", "raise" or a bool, not {cycle!r}')
-    if inspect.isgeneratorfunction(source):
+    if callable(source) and any(map(inspect.isgeneratorfunction, (source, type(source).__call__))):
         return _Cycle(source, mode)
     if inspect.isgenerator(source) and mode != "no":
         raise ArgumentError(

@@ -186,3 +186,12 @@ def test_a_short_last_batch_shortens_the_other_sources(depth):
     for _ in range(2):
         assert epoch(pipe) == [[100, 211, 322, 433], [144, 255]]
         pipe.reset()
+
+
+def test_an_object_whose_call_is_a_generator_cycles():
+    class Batches:
+        def __call__(self):
+            yield from batches()
+
+    pipe = build(lambda: fn.external_source(Batches(), cycle=True))
+    assert take(pipe, 3) == [[1, 2], [3], [1, 2]]
