@@ -1,13 +1,23 @@
 """`fn.external_source`, which needs more of Python than its schema can describe."""
 
+import inspect
 import itertools
 from typing import Any
 
-from . import _graph
-from ._errors import ArgumentError, calling_line
+from . import _graph, _options
+from ._errors import ArgumentError, calling_line, suggestion
 from ._sources import Source
 
 _MAX_OUTPUTS = 1024
+# Hints, and the arguments that every operator takes.
+_PASSED_ON = (
+    "bytes_per_sample_hint",
+    "device",
+    "prefetch_queue_depth",
+    "preserve",
+    "seed",
+    "use_copy_kernel",
+)
 _numbers = itertools.count()
 
 
@@ -62,6 +72,9 @@ def external_source(
     for hint in ("parallel", "cuda_stream"):
         arguments.pop(hint, None)
     try:
+        _check_spelling(arguments)
+        if num_outputs is not None:
+            num_outputs = _options.integer("num_outputs", num_outputs)
         _check(source, num_outputs, cycle, repeat_last)
         names = [base] if num_outputs is None else [f"{base}[{i}]" for i in range(num_outputs)]
         declared = {"layout": layout, "dtype": dtype, "ndim": ndim}
@@ -91,6 +104,15 @@ def external_source(
             node._sources = frozenset([feeder])
         nodes.append(node)
     return nodes[0] if num_outputs is None else nodes
+
+
+def _check_spelling(arguments: dict[str, Any]) -> None:
+    """The schema cannot suggest the arguments that only this function has."""
+    own = [name for name in inspect.signature(external_source).parameters if name != "arguments"]
+    if unknown := sorted(arguments.keys() - _PASSED_ON):
+        name = unknown[0]
+        ending = suggestion(name, [*own, *_PASSED_ON]) or f"; the arguments are {', '.join(own)}"
+        raise ArgumentError(f"there is no argument '{name}'{ending}")
 
 
 def _check(source: Any, num_outputs: Any, cycle: Any, repeat_last: bool) -> None:

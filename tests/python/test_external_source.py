@@ -195,3 +195,20 @@ def test_an_object_whose_call_is_a_generator_cycles():
 
     pipe = build(lambda: fn.external_source(Batches(), cycle=True))
     assert take(pipe, 3) == [[1, 2], [3], [1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"cyle": True}, "did you mean 'cycle'"),
+        ({"num_output": 2}, "did you mean 'num_outputs'"),
+        ({"num_outputs": 1.5}, "'num_outputs' must be an integer"),
+    ],
+)
+def test_arguments_that_only_python_knows_are_checked(arguments, message):
+    with pytest.raises(ArgumentError, match=rf"test_external_source.py:\d+.*{message}"):
+        fn.external_source(batches, **arguments)
+
+
+def test_a_whole_float_counts_outputs():
+    assert len(fn.external_source(batches, num_outputs=2.0)) == 2
