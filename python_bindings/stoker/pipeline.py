@@ -3,6 +3,7 @@
 import functools
 import inspect
 import os
+import threading
 import weakref
 from collections.abc import Callable
 from typing import Any, overload
@@ -68,6 +69,7 @@ class Pipeline:
         self._nodes: list[DataNode] = []  # Every call made in its scope, used or not.
         self._definition: _native.Definition | None = None
         self._sources: frozenset[Source] = frozenset()
+        self._building = threading.Lock()
         self._built: _native.Pipeline | None = None
         self._feeder: Feeder | None = None
         self._is_closed = False
@@ -260,15 +262,20 @@ class Pipeline:
         if self._is_closed:
             raise ArgumentError("the pipeline is closed")
         if self._built is None:
-            definition = self._defined()
-            built = self._built = definition.build()
-            if self._sources:
-                batch_size = definition.options.batch_size
-                self._feeder = Feeder(built, self._sources, batch_size, self._depth)
-            weakref.finalize(self, _close, built, self._feeder)
-            self._nodes.clear()
+            # One thread may feed while another runs, and either may be the first to get here.
+            with self._building:
+                self._built = self._built or self._make()
             forward_native_warnings()
         return self._built
+
+    def _make(self) -> _native.Pipeline:
+        definition = self._defined()
+        built = definition.build()
+        if self._sources:
+            self._feeder = Feeder(built, self._sources, definition.options.batch_size, self._depth)
+        weakref.finalize(self, _close, built, self._feeder)
+        self._nodes.clear()
+        return built
 
     def _prefetch(self) -> None:
         self._build().prefetch()

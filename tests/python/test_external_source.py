@@ -212,3 +212,19 @@ def test_arguments_that_only_python_knows_are_checked(arguments, message):
 
 def test_a_whole_float_counts_outputs():
     assert len(fn.external_source(batches, num_outputs=2.0)) == 2
+
+
+def test_threads_that_first_use_a_pipeline_together_share_one_build():
+    def graph():
+        # A long list of files makes the build, which releases the GIL, outlast a thread's start.
+        fn.readers.file(files=["unread.jpg"] * 200_000, name="slow", preserve=True)
+        return fn.external_source(name="x")
+
+    pipe = build(graph)
+    built = []
+    threads = [threading.Thread(target=lambda: built.append(pipe._build())) for _ in range(2)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert built[0] is built[1]
