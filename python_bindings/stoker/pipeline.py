@@ -13,6 +13,7 @@ from ._errors import ArgumentError, forward_native_warnings
 from ._feeder import Feeder
 from ._graph import DataNode
 from ._sources import Source
+from ._values import ScalarConstant
 from .tensors import TensorListCPU
 
 __all__ = ["DataNode", "Pipeline", "pipeline_def"]
@@ -119,7 +120,9 @@ class Pipeline:
         for index, output in enumerate(outputs):
             try:
                 nodes.append(_graph.as_node(output))
-            except ArgumentError:
+            except ArgumentError as error:
+                if isinstance(output, int | float | ScalarConstant):
+                    raise ArgumentError(f"output {index}: {error}") from None
                 raise ArgumentError(
                     f"output {index} must be a node, a number or an array, not {output!r:.80}; "
                     "unpack a list of nodes with *"

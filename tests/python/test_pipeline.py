@@ -169,3 +169,8 @@ def test_serialization_through_a_file_with_other_options(tmp_path):
         Pipeline.deserialize(filename=path)
     with pytest.raises(ArgumentError, match="Python source cannot be serialized"):
         build(lambda: fn.external_source(lambda: np.ones(2))).serialize()
+
+
+def test_a_constant_output_that_does_not_fit_says_so():
+    with pytest.raises(stoker.ArgumentError, match=r"output 1: .*300 does not fit in uint8"):
+        build(lambda: (1, stoker.types.Constant(300, dtype=stoker.types.UINT8)))
