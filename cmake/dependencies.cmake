@@ -66,8 +66,9 @@ if(STOKER_PYTHON)
   find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
   stoker_need(Python Python_FOUND)
   if(Python_FOUND)
-    execute_process(COMMAND ${Python_EXECUTABLE} -c "import pybind11; print(pybind11.get_cmake_dir())"
-                    OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    execute_process(
+      COMMAND ${Python_EXECUTABLE} -c "import pybind11; print(pybind11.get_cmake_dir())"
+      OUTPUT_VARIABLE pybind11_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     find_package(pybind11 2.13 CONFIG QUIET)
     stoker_need(pybind11 pybind11_FOUND)
   endif()

@@ -117,6 +117,10 @@ explain_install() {
     printf '\nInstall them with:\n    %s %s\n' "$sudo${commands[$manager]}" \
       "$(column_of "$manager" <<<"$rows")"
   fi
+  if [[ $rows == *DLPack* && $manager != apt ]]; then
+    printf '\nDLPack is one header. If your system has no package of it, clone\n'
+    printf 'https://github.com/dmlc/dlpack and add that folder to CMAKE_PREFIX_PATH.\n'
+  fi
   # Conda's libraries need conda's compiler, which does not see the system's: so list everything.
   printf '\nIn an active conda environment, which needs no root, use:\n'
   printf '    conda install -c conda-forge %s\n' "$(package_rows "$@" | column_of conda)"
