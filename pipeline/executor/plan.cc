@@ -78,7 +78,7 @@ std::vector<int> form_stages(Plan& plan) {
 
   std::vector<int> order(plan.steps.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int number) { return phases[number]; });
+  std::ranges::sort(order, {}, [&](int number) { return std::pair(phases[number], number); });
   std::vector<int> stage_of(plan.steps.size(), kNoStage);
   for (const int number : order) {
     if (plan.steps[number].kind == OperatorKind::Feed) {
