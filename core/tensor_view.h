@@ -34,7 +34,11 @@ struct BasicTensorView {
   template <Element T>
   T get(int64_t index) const {
     return visit_dtype(dtype, [&]<class Stored>() {
-      return convert<T>(reinterpret_cast<const Stored*>(data)[index]);
+      if constexpr (std::same_as<Stored, bool>) {
+        return convert<T>(data[index] != std::byte{0});  // A user's array may hold any byte.
+      } else {
+        return convert<T>(reinterpret_cast<const Stored*>(data)[index]);
+      }
     });
   }
 

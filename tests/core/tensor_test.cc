@@ -46,6 +46,11 @@ TEST(StridedView, CropsAndFlipsWithoutCopying) {
   EXPECT_THAT([&] { dense.values<float>(); }, throws<ArgumentError>("float32", "int16"));
 }
 
+TEST(TensorView, ReadsAnyNonzeroBoolByteAsTrue) {
+  const std::byte stored{255};
+  EXPECT_EQ((ConstTensorView{&stored, DType::Bool}).get<int>(0), 1);
+}
+
 TEST(DType, MapsEachTypeBothWays) {
   for (const EnumName& entry : enum_names(DType{})) {
     const auto dtype = static_cast<DType>(entry.value);
