@@ -74,6 +74,9 @@ class TensorCPU(_native.Tensor):
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CPU
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TensorCPU, (np.asarray(self), self.layout())
+
     def __repr__(self) -> str:
         return f"TensorCPU(dtype={self.dtype.name}, layout={self.layout()!r}, shape={self.shape()})"
 
@@ -159,6 +162,9 @@ class TensorListCPU:
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CPU
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TensorListCPU, (list(self),)
 
     def __repr__(self) -> str:
         shapes = self.shape()

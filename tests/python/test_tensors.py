@@ -1,4 +1,5 @@
 import gc
+import pickle
 import weakref
 
 import numpy as np
@@ -70,3 +71,11 @@ def test_a_borrowed_array_is_released_with_its_last_user():
     assert alive() is not None
     del batch
     assert alive() is None
+
+
+@pytest.mark.parametrize("protocol", [0, pickle.HIGHEST_PROTOCOL])
+def test_pickling_keeps_values_and_layout(protocol):
+    batch = TensorListCPU([np.int8([1]), np.int8([2, 3])], "x")
+    copy = pickle.loads(pickle.dumps(batch, protocol))
+    assert [np.asarray(sample).tolist() for sample in copy] == [[1], [2, 3]]
+    assert (copy.dtype, copy.layout()) == (types.INT8, "x")
