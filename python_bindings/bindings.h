@@ -13,7 +13,7 @@ void bind_graph(py::module_& module);
 void bind_pipeline(py::module_& module);
 
 /// Decodes as `os.fsdecode` does, since the text may hold a file name that is not UTF-8.
-inline py::str decode(std::string_view text) {
+inline py::str decode(const std::string& text) {
   PyObject* decoded = PyUnicode_DecodeFSDefaultAndSize(text.data(), py::ssize_t_cast(text.size()));
   if (decoded == nullptr) {
     throw py::error_already_set();

@@ -12,7 +12,7 @@ struct VersionedTensor {
   void* manager_ctx = nullptr;
   void (*deleter)(VersionedTensor*) = nullptr;
   uint64_t flags = 0;
-  DLTensor dl_tensor{};
+  DLTensor dl_tensor{.device = {kDLCPU, 0}};
 };
 constexpr uint64_t kReadOnlyFlag = 1;
 constexpr uint64_t kIsCopiedFlag = 2;
@@ -81,7 +81,7 @@ PyObject* to_dlpack(const Tensor& tensor, bool versioned, bool is_copy) {
         "the tensor is read-only, which this consumer's DLPack cannot express; copy it");
     return nullptr;
   }
-  return make_capsule(tensor, DLManagedTensor{});
+  return make_capsule(tensor, DLManagedTensor{.dl_tensor = {.device = {kDLCPU, 0}}});
 }
 
 }  // namespace stoker::python

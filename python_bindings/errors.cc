@@ -14,10 +14,9 @@ void raise_as(const char* class_name, const Error& error) {
   PyErr_SetObject(type.ptr(), decode(error.what()).ptr());
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature.
 void translate(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const PythonException& error) {
     PyErr_SetObject(PyExceptionInstance_Class(error.object.get()), error.object.get());
   } catch (const EndOfData&) {
