@@ -7,7 +7,13 @@ namespace stoker {
 
 /// Something the user should know that does not stop the work.
 struct Warning {
+  enum class Kind {
+    General,
+    Resize,  ///< An `out` tensor that had elements was given another shape.
+  };
+
   std::string message;
+  Kind kind = Kind::General;
 };
 
 using WarningHandler = std::function<void(const Warning&)>;

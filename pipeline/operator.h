@@ -39,6 +39,11 @@ class Operator {
   /// One spec per output, or none if the inputs' extents must be known first.
   virtual std::vector<TensorSpec> infer(const InputSpecs& inputs) const = 0;
 
+  /// Lets an eager call run on channels-last memory as it lies. Axis `i` of the inputs will be what
+  /// was axis `order[i]`. The operator renumbers its arguments so that its output is reordered in
+  /// the same way, or returns false and changes nothing. Inputs have that rank or are scalars.
+  virtual bool reorder_axes(const Shape& order) = 0;
+
   // Each of these is called only on the kind that it belongs to.
   virtual void run(Sample& /*sample*/) const {}
   virtual void run(CpuBatch& /*batch*/) const {}
@@ -88,6 +93,7 @@ struct OperatorSchema {
   std::vector<std::pair<std::string, std::string>> aliases;
   bool is_random = false;
   bool is_view = false;
+  bool allows_in_place = false;
 
   std::unique_ptr<Operator> (*create)() = nullptr;
 };

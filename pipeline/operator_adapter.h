@@ -62,6 +62,14 @@ class OperatorAdapter final : public Operator {
     }
   }
 
+  bool reorder_axes([[maybe_unused]] const Shape& order) override {
+    if constexpr (requires { &Op::reorder_axes; }) {
+      return op_.reorder_axes(order);
+    } else {
+      return false;
+    }
+  }
+
   void run([[maybe_unused]] Sample& sample) const override {
     if constexpr (kRunsSamples) {
       op_.run(sample);

@@ -11,7 +11,8 @@
 //     known when it is called, and it has accepted them before `run` sees them.
 //   run(Sample&) const or run(CpuBatch&) const. With both, needs_batch() const chooses.
 //
-// and optionally validate(), prepare() and output_count() const, as `Operator` describes them.
+// and optionally validate(), prepare(), output_count() const and reorder_axes(order), as `Operator`
+// describes them.
 // Every operator also accepts `name`, `device`, `seed`, `preserve` and `bytes_per_sample_hint`.
 
 namespace stoker {
@@ -108,6 +109,13 @@ class Schema {
   /// The operator forwards its first input, which is therefore kept as long as the output is.
   Schema& view() {
     schema_.is_view = true;
+    return *this;
+  }
+
+  /// Each output element replaces the input's at the same place, so an eager call's `out` may be
+  /// that very input. The operator is still given separate memory.
+  Schema& in_place() {
+    schema_.allows_in_place = true;
     return *this;
   }
 

@@ -1,3 +1,4 @@
+#include <stoker/kernels/convert/convert.h>
 #include <stoker/pipeline/tensor.h>
 
 #include <algorithm>
@@ -17,7 +18,9 @@ Tensor::Tensor(Buffer memory, DType dtype, const Shape& shape, const Layout& lay
 Tensor Tensor::allocate(DType dtype, const Shape& shape, const Layout& layout,
                         const BufferPool* pool) {
   const int64_t bytes = shape.volume() * size_of(dtype);
-  return {pool != nullptr ? pool->acquire(bytes) : allocate_buffer(bytes), dtype, shape, layout};
+  Tensor tensor(pool != nullptr ? pool->acquire(bytes) : allocate_buffer(bytes), dtype, shape, layout);
+  tensor.capacity_ = shape.volume();
+  return tensor;
 }
 
 Tensor Tensor::copy_of(const ConstTensorView& values, const Layout& layout) {
@@ -34,6 +37,40 @@ TensorView Tensor::mutable_view() const {
 void Tensor::set_layout(const Layout& layout) {
   check_layout(layout, shape_.rank());
   layout_ = layout;
+}
+
+void Tensor::reserve(int64_t count, const BufferPool* pool) {
+  require(is_resizable(), "the tensor is a view of other memory, so it cannot grow; make one with empty()");
+  if (Shape{count}.volume() > capacity_) {
+    Buffer larger = allocate(dtype_, {count}, {}, pool).memory_;
+    std::ranges::copy(view().bytes(), larger.get());
+    memory_ = std::move(larger);
+    capacity_ = count;
+  }
+}
+
+void Tensor::resize(const Shape& shape, const BufferPool* pool) {
+  require(is_resizable(), "the tensor is a view of other memory, so it cannot be resized");
+  if (shape.volume() > capacity_ || !has_memory()) {
+    *this = allocate(dtype_, shape, {}, pool);
+  }
+  shape_ = shape;
+  layout_ = {};
+}
+
+Tensor Tensor::to(Device device) const {
+  require(device == device_, "cannot move a tensor to ", device, ": this build of Stoker has no GPU support");
+  return *this;
+}
+
+Tensor Tensor::astype(DType dtype) const {
+  if (dtype == dtype_) {
+    return *this;
+  }
+  Tensor converted = allocate(dtype, shape_, layout_);
+  kernels::convert(memory_.get(), dtype_, converted.memory_.get(), dtype, shape_.volume());
+  converted.source_ = source_;
+  return converted;
 }
 
 Tensor Tensor::alias(int64_t offset, DType dtype, const Shape& shape, const Layout& layout) const {

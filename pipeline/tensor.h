@@ -16,8 +16,8 @@ using SourceInfo = std::shared_ptr<const std::string>;
 /// A dense row-major tensor that shares ownership of its memory. Copying one copies no elements.
 class Tensor {
  public:
-  /// No elements, and no memory.
-  Tensor() : shape_{0} {}
+  /// No uint8 elements, and no memory.
+  Tensor() : shape_{0}, capacity_(0) {}
 
   /// Wraps `memory`, which may be an aliasing pointer into anything that keeps it alive.
   Tensor(Buffer memory, DType dtype, const Shape& shape, const Layout& layout = {});
@@ -25,6 +25,9 @@ class Tensor {
   /// Uninitialized host memory, from `pool` if there is one.
   static Tensor allocate(DType dtype, const Shape& shape, const Layout& layout = {},
                          const BufferPool* pool = nullptr);
+
+  /// No elements yet. An eager call that is given it as `out` resizes it silently.
+  static Tensor empty(DType dtype) { return allocate(dtype, {0}); }
 
   /// A copy of `values`.
   static Tensor copy_of(const ConstTensorView& values, const Layout& layout = {});
@@ -57,6 +60,21 @@ class Tensor {
   bool is_read_only() const { return read_only_; }
   void set_read_only() { read_only_ = true; }
 
+  /// Whether it allocated its memory itself. One that wraps or aliases memory cannot be resized.
+  bool is_resizable() const { return capacity_ >= 0; }
+  /// The elements that fit without allocating.
+  int64_t capacity() const { return is_resizable() ? capacity_ : shape_.volume(); }
+  /// Makes room for `count` elements, keeping the present ones. Throws unless resizable.
+  void reserve(int64_t count, const BufferPool* pool = nullptr);
+  /// Takes `shape`, with unspecified values and no layout, in the same memory if that is large
+  /// enough. Throws unless resizable.
+  void resize(const Shape& shape, const BufferPool* pool = nullptr);
+
+  /// This tensor on `device`, with the same dtype. It shares memory if it is there already.
+  Tensor to(Device device) const;
+  /// This tensor converted as by `convert`. It shares memory if it has `dtype` already.
+  Tensor astype(DType dtype) const;
+
   /// Another tensor in the same memory, starting `offset` bytes in. The caller ensures that it
   /// fits.
   Tensor alias(int64_t offset, DType dtype, const Shape& shape, const Layout& layout) const;
@@ -65,6 +83,7 @@ class Tensor {
   Buffer memory_;
   SourceInfo source_;
   Shape shape_;
+  int64_t capacity_ = -1;
   Device device_;
   Layout layout_;
   DType dtype_ = DType::UInt8;

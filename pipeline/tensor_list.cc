@@ -1,3 +1,4 @@
+#include <stoker/kernels/convert/convert.h>
 #include <stoker/pipeline/tensor_list.h>
 
 #include <algorithm>
@@ -103,16 +104,38 @@ Tensor TensorList::as_tensor() const {
   return tensor;
 }
 
-TensorList TensorList::clone(std::optional<BufferPool> pool) const {
-  std::vector<Shape> shapes;
-  shapes.reserve(samples_.size());
-  for (const Tensor& sample : samples_) {
-    shapes.push_back(sample.shape());
+TensorList TensorList::to(Device device) const {
+  require(device == device_, "cannot move a batch to ", device, ": this build of Stoker has no GPU support");
+  return *this;
+}
+
+TensorList TensorList::astype(DType dtype) const {
+  if (dtype == spec_.dtype) {
+    return *this;
   }
+  TensorList converted = allocate(dtype, shapes(), layout(), pool_);
+  for (int index = 0; index < size(); ++index) {
+    const ConstTensorView from = samples_[index].view();
+    kernels::convert(from.data, from.dtype, converted[index].memory().get(), dtype, from.size());
+    converted.samples_[index].set_source(samples_[index].source());
+  }
+  return converted;
+}
+
+std::vector<Shape> TensorList::shapes() const {
+  std::vector<Shape> all;
+  all.reserve(samples_.size());
+  for (const Tensor& sample : samples_) {
+    all.push_back(sample.shape());
+  }
+  return all;
+}
+
+TensorList TensorList::clone(std::optional<BufferPool> pool) const {
   if (!pool) {
     pool = pool_;
   }
-  TensorList copy = allocate(dtype(), shapes, layout(), std::move(pool));
+  TensorList copy = allocate(dtype(), shapes(), layout(), std::move(pool));
   for (int index = 0; index < size(); ++index) {
     std::ranges::copy(samples_[index].view().bytes(), copy[index].memory().get());
     copy.samples_[index].set_source(samples_[index].source());

@@ -51,7 +51,13 @@ class TensorList {
   /// A contiguous copy. Without `pool`, it uses the pool that this list came from.
   TensorList clone(std::optional<BufferPool> pool = {}) const;
 
+  /// As `Tensor::to` and `Tensor::astype`, for every sample.
+  TensorList to(Device device) const;
+  TensorList astype(DType dtype) const;
+
  private:
+  std::vector<Shape> shapes() const;
+
   std::vector<Tensor> samples_;
   TensorSpec spec_;
   Device device_;
