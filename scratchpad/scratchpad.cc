@@ -7,7 +7,9 @@
 namespace stoker {
 namespace {
 
-constexpr size_t kSmallestChunk = size_t{1} << 20;
+// Pages cost nothing until they are touched. One generous size lets every outsized sample, on any
+// thread, reuse the same chunk of the pool.
+constexpr size_t kOverflowChunk = size_t{32} << 20;
 constexpr size_t kLargestRequest = size_t{1} << 60;
 constexpr size_t kGuardBytes = kAddressSanitizer ? kAlignment : 0;
 
@@ -55,9 +57,8 @@ size_t Scratchpad::capacity() const {
 void Scratchpad::move_to_chunk_with_room(size_t bytes) {
   const size_t next = position_.chunks;
   if (next == chunks_.size() || chunks_[next].size < bytes) {
-    // Sized for all that was ever needed at once, so that one chunk soon serves every sample.
-    const size_t usual = std::min(std::bit_ceil(high_water_mark_), kRetainedBytes);
-    const size_t size = std::max({bytes, usual, kSmallestChunk});
+    const bool is_retained = next == 0 && bytes <= kRetainedBytes;
+    const size_t size = is_retained ? kRetainedBytes : std::max(bytes, kOverflowChunk);
     chunks_.resize(next);
     chunks_.push_back({pool_.acquire(size), size});
     poison(chunks_.back().memory.get(), size);
@@ -75,8 +76,8 @@ void Scratchpad::rewind(const Position& mark) noexcept {
     }
   }
   position_ = mark;
-  if (mark.chunks == 0 && (chunks_.size() > 1 || capacity() > kRetainedBytes)) {
-    chunks_.clear();
+  if (mark.chunks == 0 && !chunks_.empty()) {
+    chunks_.resize(chunks_.front().size <= kRetainedBytes ? 1 : 0);
   }
 }
 

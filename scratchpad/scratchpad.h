@@ -34,7 +34,7 @@ class Scratchpad {
   };
 
   /// An emptied scratchpad keeps at most this much for itself, and returns the rest to its pool.
-  static constexpr size_t kRetainedBytes = size_t{16} << 20;
+  static constexpr size_t kRetainedBytes = size_t{4} << 20;
 
   explicit Scratchpad(BufferPool pool = {}) : pool_(std::move(pool)) {}
   Scratchpad(const Scratchpad&) = delete;

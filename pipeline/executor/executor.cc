@@ -150,6 +150,7 @@ void Executor::close() {
       feed.clear();
     }
     buffers_.stop_caching();
+    scratch_buffers_.stop_caching();
   });
 }
 
@@ -181,7 +182,7 @@ int Executor::find_named(std::span<const int> steps, std::string_view name,
 void Executor::start() {
   if (!pool_) {
     schedule_.check_shards_have_samples(next_position_);
-    pool_.emplace(thread_count_, buffers_);
+    pool_.emplace(thread_count_, scratch_buffers_);
   }
 }
 
@@ -209,6 +210,7 @@ void Executor::launch_batches(bool on_demand) {
     const int64_t priority = batches_launched_++;
     pool_->submit({priority, 1, 1, [this, batch, priority](Worker& worker, int64_t, int64_t) {
                      buffers_.age();
+                     scratch_buffers_.age();
                      batch->error.guard(0, [&] { batch->begin(); });
                      run_from(batch, priority, 0, worker);
                    }});

@@ -82,6 +82,8 @@ class Executor {
   const Plan plan_;
   const Schedule schedule_;
   const BufferPool buffers_;
+  /// Apart from the outputs', which would touch every page of a mostly unused chunk.
+  const BufferPool scratch_buffers_;
   /// Per stage, for grouping tiny samples.
   std::vector<std::atomic<int64_t>> nanoseconds_per_sample_;
 
