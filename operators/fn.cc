@@ -1,15 +1,9 @@
-#include <stoker/operators/builtin.h>
+#include <stoker/operators/call_site.h>
 #include <stoker/operators/fn.h>
 #include <stoker/pipeline/node.h>
 
 namespace stoker {
 namespace {
-
-/// Without the folder, which is that of someone's build.
-std::string origin_of(std::source_location where) {
-  const std::string_view path = where.file_name();
-  return concat(path.substr(path.rfind('/') + 1), ':', where.line());
-}
 
 DataNode arithmetic(const char* operation, std::initializer_list<Operand> operands) {
   const std::source_location where = operands.begin()->where;
@@ -34,14 +28,8 @@ DataNode arithmetic(const char* operation, std::initializer_list<Operand> operan
 
 std::vector<DataNode> call_operator(std::string_view name, Inputs inputs, Arguments arguments,
                                     size_t output_count, std::source_location where) {
-  const std::string origin = origin_of(where);
-  const OperatorSchema* schema = nullptr;
-  try {
-    schema = &default_registry().find(name);
-  } catch (...) {
-    rethrow_with_context(origin);
-  }
-  auto outputs = make_node(*schema, std::move(inputs.nodes), std::move(arguments), origin);
+  auto outputs = make_node(operators::find_operator(name, where), std::move(inputs.nodes),
+                           std::move(arguments), operators::origin_of(where));
   require(outputs.size() == output_count, outputs.front().producer()->label(), ": has ",
           outputs.size(), " outputs here; call it as fn<", outputs.size(), ">");
   return outputs;

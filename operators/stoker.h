@@ -5,6 +5,7 @@
 #include <stoker/core/image_types.h>
 #include <stoker/core/warning.h>
 #include <stoker/operators/builtin.h>
+#include <stoker/operators/eager.h>
 #include <stoker/operators/fn.h>
 #include <stoker/pipeline/pipeline.h>
 #include <stoker/pipeline/serialization.h>

@@ -190,6 +190,15 @@ std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
   return specs;
 }
 
+std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,
+                                               std::span<const TensorSpec> inputs) {
+  std::vector<TensorSpec> specs = infer_outputs(node, op, inputs);
+  require(!specs.empty(),
+          "cannot tell how many axes the output has; an input that gives a shape or axes must "
+          "have the same, fixed length for every sample");
+  return specs;
+}
+
 void rethrow_with_context(std::string_view context) {
   try {
     throw;

@@ -49,6 +49,10 @@ std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNo
 std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
                                       std::span<const TensorSpec> inputs);
 
+/// The same for inputs that are at hand, when it is too late to wait for more to be known.
+std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,
+                                               std::span<const TensorSpec> inputs);
+
 /// Rethrows the exception being handled as an `Error` whose message starts with `context`.
 [[noreturn]] void rethrow_with_context(std::string_view context);
 

@@ -94,6 +94,7 @@ struct OperatorSchema {
   bool is_random = false;
   bool is_view = false;
   bool allows_in_place = false;
+  bool moves_axes = false;
 
   std::unique_ptr<Operator> (*create)() = nullptr;
 };

@@ -119,6 +119,13 @@ class Schema {
     return *this;
   }
 
+  /// The output's axes are not the input's, so an eager call's result is row-major whatever the
+  /// input's order in memory.
+  Schema& moves_axes() {
+    schema_.moves_axes = true;
+    return *this;
+  }
+
  private:
   Op defaults_ = Op();  // With braces, GCC 12 warns falsely about the members of bases.
   OperatorSchema schema_;

@@ -2,6 +2,7 @@
 
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
+#include <stoker/pipeline/argument.h>
 
 namespace stoker::python {
 
@@ -10,7 +11,11 @@ namespace py = pybind11;
 void bind_errors(py::module_& module);
 void bind_tensors(py::module_& module);
 void bind_graph(py::module_& module);
+void bind_eager(py::module_& module);
 void bind_pipeline(py::module_& module);
+
+/// Each value is a node, a tensor, bytes, or a list of bytes.
+Arguments to_arguments(const py::dict& keywords);
 
 /// Decodes as `os.fsdecode` does, since the text may hold a file name that is not UTF-8.
 inline py::str decode(const std::string& text) {

@@ -2,6 +2,8 @@
 
 #include <dlpack/dlpack.h>
 
+#include "gil.h"
+
 namespace stoker::python {
 namespace {
 
@@ -21,6 +23,10 @@ constexpr uint8_t kBoolCode = 6;
 template <class Managed>
 constexpr const char* kCapsuleName =
     std::same_as<Managed, VersionedTensor> ? "dltensor_versioned" : "dltensor";
+
+template <class Managed>
+constexpr const char* kUsedCapsuleName =
+    std::same_as<Managed, VersionedTensor> ? "used_dltensor_versioned" : "used_dltensor";
 
 uint8_t type_code(DType dtype) {
   if (is_integer(dtype)) {
@@ -67,7 +73,68 @@ PyObject* make_capsule(const Tensor& tensor, const Managed& header) {
   return capsule;
 }
 
+DType dtype_from(DLDataType type) {
+  for (const EnumName& entry : enum_names(DType{})) {
+    const auto dtype = static_cast<DType>(entry.value);
+    if (type.code == type_code(dtype) && type.bits == 8 * size_of(dtype) && type.lanes == 1) {
+      return dtype;
+    }
+  }
+  throw ArgumentError("expected integers, floats or bools, but got DLPack's type ", int{type.code},
+                      " with ", int{type.bits}, " bits");
+}
+
+StridedView view_of(const DLTensor& described) {
+  const DLDeviceType device = described.device.device_type;
+  require(device == kDLCPU || device == kDLCUDAHost,
+          "the data is on a GPU or another device, not on the cpu; move it to the host");
+  const DType dtype = dtype_from(described.dtype);
+  const Shape shape(std::span(described.shape, described.ndim));
+  Strides strides = dense_strides(shape, size_of(dtype));
+  for (int axis = 0; described.strides != nullptr && axis < shape.rank(); ++axis) {
+    strides[axis] = described.strides[axis] * size_of(dtype);
+  }
+  return {static_cast<const std::byte*>(described.data) + described.byte_offset, dtype, shape,
+          strides};
+}
+
+template <class Managed>
+StridedTensor take_over(PyObject* capsule) {
+  auto* managed = static_cast<Managed*>(PyCapsule_GetPointer(capsule, kCapsuleName<Managed>));
+  bool is_read_only = false;
+  if constexpr (std::same_as<Managed, VersionedTensor>) {
+    require(managed->major == 1, "the array has DLPack version ", managed->major, ", not 1");
+    is_read_only = (managed->flags & kReadOnlyFlag) != 0;
+  }
+  StridedTensor tensor(view_of(managed->dl_tensor));
+  tensor.is_read_only = is_read_only;
+
+  // The producer's deleter may need the GIL, so a Python object is left to call it.
+  PyObject* owner = PyCapsule_New(managed, nullptr, [](PyObject* self) {
+    auto* taken = static_cast<Managed*>(PyCapsule_GetPointer(self, nullptr));
+    if (taken->deleter != nullptr) {
+      taken->deleter(taken);
+    }
+  });
+  if (owner == nullptr) {
+    throw std::bad_alloc();
+  }
+  PyCapsule_SetName(capsule, kUsedCapsuleName<Managed>);
+  tensor.owner = share(owner);
+  Py_DECREF(owner);
+  return tensor;
+}
+
 }  // namespace
+
+StridedTensor from_dlpack(PyObject* capsule) {
+  if (PyCapsule_IsValid(capsule, kCapsuleName<VersionedTensor>) != 0) {
+    return take_over<VersionedTensor>(capsule);
+  }
+  require(PyCapsule_IsValid(capsule, kCapsuleName<DLManagedTensor>) != 0,
+          "__dlpack__ did not return an unused DLPack capsule");
+  return take_over<DLManagedTensor>(capsule);
+}
 
 PyObject* to_dlpack(const Tensor& tensor, bool versioned, bool is_copy) {
   if (versioned) {

@@ -46,7 +46,8 @@ class PendingWarnings {
     lock.unlock();
     py::list messages;
     for (const Warning& warning : taken) {
-      messages.append(decode(warning.message));
+      messages.append(
+          py::make_tuple(decode(warning.message), warning.kind == Warning::Kind::Resize));
     }
     return messages;
   }

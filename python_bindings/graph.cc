@@ -1,4 +1,5 @@
 #include <stoker/operators/builtin.h>
+#include <stoker/pipeline/eager/eager_call.h>
 #include <stoker/pipeline/node.h>
 
 #include "bindings.h"
@@ -6,7 +7,6 @@
 namespace stoker::python {
 namespace {
 
-/// `value` is a node, a tensor, bytes, or a list of bytes.
 ArgumentValue to_argument(py::handle value) {
   if (py::isinstance<DataNode>(value)) {
     return value.cast<DataNode>();
@@ -25,11 +25,7 @@ ArgumentValue to_argument(py::handle value) {
 std::vector<DataNode> call(std::string_view name, std::vector<DataNode> inputs,
                            const py::dict& keywords, std::string origin,
                            const DataNode* draws_like) {
-  Arguments arguments;
-  for (const auto& [keyword, value] : keywords) {
-    arguments.push_back({keyword.cast<std::string>(), to_argument(value)});
-  }
-  return make_node(default_registry().find(name), std::move(inputs), std::move(arguments),
+  return make_node(default_registry().find(name), std::move(inputs), to_arguments(keywords),
                    std::move(origin),
                    draws_like != nullptr ? draws_like->producer().get() : nullptr);
 }
@@ -75,10 +71,19 @@ py::dict describe_operator(std::string_view name) {
   described["arguments"] = arguments;
   described["hints"] = schema.hints;
   described["is_random"] = schema.is_random;
+  described["is_stateless"] = EagerCall::can_run(schema);
   return described;
 }
 
 }  // namespace
+
+Arguments to_arguments(const py::dict& keywords) {
+  Arguments arguments;
+  for (const auto& [keyword, value] : keywords) {
+    arguments.push_back({keyword.cast<std::string>(), to_argument(value)});
+  }
+  return arguments;
+}
 
 void bind_graph(py::module_& module) {
   py::class_<DataNode>(module, "DataNode")

@@ -5,5 +5,6 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_errors(module);
   stoker::python::bind_tensors(module);
   stoker::python::bind_graph(module);
+  stoker::python::bind_eager(module);
   stoker::python::bind_pipeline(module);
 }

@@ -10,19 +10,32 @@ namespace {
 
 std::vector<int64_t> as_vector(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
-/// Shares the memory of an array that the caller has made dense, aligned and of `dtype`.
-Tensor borrow(const py::array& array, int dtype_number) {
-  const auto dtype = static_cast<DType>(dtype_number);
-  if ((array.flags() & py::array::c_style) == 0 || array.itemsize() != size_of(dtype)) {
-    throw InternalError("the array is not dense ", dtype, " data");
-  }
-  auto* data = static_cast<std::byte*>(const_cast<void*>(array.data()));
-  Tensor tensor(Buffer(share(array.ptr()), data), dtype,
-                Shape(std::span(array.shape(), array.ndim())));
-  if (!array.writeable()) {
-    tensor.set_read_only();
-  }
+/// Shares the memory of an array whose elements the caller has found to be of `dtype`.
+StridedTensor from_array(const py::array& array, int dtype) {
+  StridedTensor tensor(StridedView(static_cast<const std::byte*>(array.data()),
+                                   static_cast<DType>(dtype),
+                                   Shape(std::span(array.shape(), array.ndim())),
+                                   Strides(std::span(array.strides(), array.ndim()))));
+  tensor.is_read_only = !array.writeable();
+  tensor.owner = share(array.ptr());
   return tensor;
+}
+
+Tensor to_dense(const StridedTensor& tensor) {
+  if (tensor.is_dense()) {
+    return tensor.to_dense();
+  }
+  Tensor copy;
+  without_gil([&] { copy = tensor.to_dense(); });
+  return copy;
+}
+
+/// `Batch` is a `Tensor` or a `TensorList`. It is taken by value, since another thread may change
+/// the original once the GIL is released.
+template <class Batch>
+Batch astype(Batch data, int dtype) {
+  without_gil([&] { data = data.astype(static_cast<DType>(dtype)); });
+  return data;
 }
 
 py::buffer_info describe_buffer(const Tensor& tensor) {
@@ -45,7 +58,12 @@ void bind_tensor(py::module_& module) {
   py::class_<Tensor, Holder<Tensor>>(module, "Tensor", py::buffer_protocol())
       .def(py::init<const Tensor&>())
       .def_buffer(describe_buffer)
-      .def_static("_borrow", borrow)
+      .def_static("_empty", [](int dtype) { return Tensor::empty(static_cast<DType>(dtype)); })
+      .def("_capacity", &Tensor::capacity)
+      .def("_reserve", [](Tensor& self, int64_t count) { self.reserve(count); })
+      .def("_resize",
+           [](Tensor& self, const std::vector<int64_t>& shape) { self.resize(Shape(shape)); })
+      .def("_astype", astype<Tensor>)
       .def("_dtype", [](const Tensor& self) { return static_cast<int>(self.dtype()); })
       .def("_shape", [](const Tensor& self) { return as_vector(self.shape()); })
       .def("_layout", [](const Tensor& self) { return self.layout().names(); })
@@ -64,6 +82,21 @@ void bind_tensor(py::module_& module) {
       });
 }
 
+void bind_strided_tensor(py::module_& module) {
+  py::class_<StridedTensor, Holder<StridedTensor>>(module, "StridedTensor")
+      .def(py::init<const Tensor&>())
+      .def_static("from_array", from_array)
+      .def_static("from_dlpack", [](py::handle capsule) { return from_dlpack(capsule.ptr()); })
+      .def_readwrite("is_read_only", &StridedTensor::is_read_only)
+      .def("rank", [](const StridedTensor& self) { return self.view.shape.rank(); })
+      .def("set_layout",
+           [](StridedTensor& self, std::string_view names) {
+             check_layout(names, self.view.shape.rank());
+             self.layout = names;
+           })
+      .def("to_dense", to_dense);
+}
+
 void bind_tensor_list(py::module_& module) {
   py::class_<TensorList, Holder<TensorList>>(module, "TensorList")
       .def(py::init<std::vector<Tensor>>())
@@ -74,6 +107,7 @@ void bind_tensor_list(py::module_& module) {
       .def("dtype", [](const TensorList& self) { return static_cast<int>(self.dtype()); })
       .def("layout", [](const TensorList& self) { return self.layout().names(); })
       .def("set_layout", [](TensorList& self, std::string_view names) { self.set_layout(names); })
+      .def("astype", astype<TensorList>)
       .def("is_uniform", &TensorList::is_uniform)
       .def("sample",
            [](const TensorList& self, int index) {
@@ -98,6 +132,7 @@ void bind_tensor_list(py::module_& module) {
 
 void bind_tensors(py::module_& module) {
   bind_tensor(module);
+  bind_strided_tensor(module);
   bind_tensor_list(module);
   module.def("system_allocation_count", system_allocation_count);
 }

@@ -97,6 +97,7 @@ struct CropMirrorNormalize : PaddedCropArguments {
         .doc(
             "Crops, mirrors, normalizes and reorders the axes in one pass. Each element becomes "
             "`scale * (element - mean) / std + shift`, computed in float32.")
+        .moves_axes()
         .input("images", "Any layout with the axes H and W. Without one, channels come last.");
     PaddedCropArguments::describe(schema);
     schema.arg("mirror", &Self::mirror, "Swap the window's left and right.")

@@ -33,6 +33,7 @@ struct Arithmetic {
 
   static void describe(Schema<Arithmetic>& schema) {
     schema.doc("Combines its operands element by element, with broadcasting and type promotion.")
+        .in_place()
         .input("first", "The only or left operand.")
         .optional_input("second", "The right operand.")
         .required_arg("op", &Arithmetic::op, "The operation.")

@@ -13,10 +13,7 @@ void infer_step(BatchState& batch, const Plan::Step& step) {
   }
   std::vector<TensorSpec> outputs;
   if (!is_as_planned) {
-    outputs = infer_outputs(*step.node, *step.op, inputs);
-    require(!outputs.empty(),
-            "cannot tell how many axes the output has; an input that gives a shape or axes must "
-            "have the same, fixed length for every sample");
+    outputs = infer_outputs_or_throw(*step.node, *step.op, inputs);
   }
   for (int output = 0; output < step.node->output_count; ++output) {
     const int value = step.first_output + output;

@@ -1,4 +1,5 @@
 #include <stoker/core/hash.h>
+#include <stoker/pipeline/executor/sample_checks.h>
 #include <stoker/pipeline/executor/sample_runner.h>
 
 #include <algorithm>
@@ -40,9 +41,7 @@ class SampleRunner::StepSample final : public Sample {
 
   StridedView input_region(int index, const Box& box) override {
     const Slot& slot = input_slot(index);
-    if (!box.is_inside(slot.shape)) {
-      throw InternalError("asked for ", box, " of an input of shape ", slot.shape);
-    }
+    check_region(box, slot.shape);
     if (slot.compute &&
         (slot.data == nullptr || !relative_to(box, slot.part).is_inside(slot.part.shape))) {
       runner_.compute(step_.inputs[index], box);
@@ -58,9 +57,8 @@ class SampleRunner::StepSample final : public Sample {
     if (Tensor* kept = kept_output(index)) {
       if (!kept->memory()) {
         *kept = Tensor::allocate(spec.dtype, shape, spec.layout, &batch_.buffers);
-      } else if (kept->shape() != shape) {
-        throw InternalError("wrote the shape ", shape, " where ", kept->shape(), " was reserved");
       }
+      check_reserved(kept->shape(), shape);
       slot.tensor = kept;
       view = kept->mutable_view();
     } else {
@@ -73,12 +71,8 @@ class SampleRunner::StepSample final : public Sample {
   bool output_is_kept(int index) const override { return kept_output(index) != nullptr; }
 
   void forward_input(int index, int input_index, const Shape& shape, int64_t offset) override {
-    const ConstTensorView whole = input(input_index);
     const TensorSpec& spec = output_spec(index);
-    const ConstTensorView part{whole.data + offset, spec.dtype, shape};
-    if (offset < 0 || offset + part.size_bytes() > whole.size_bytes()) {
-      throw InternalError("forwarded more bytes than the input has");
-    }
+    const ConstTensorView part = forwarded_part(input(input_index), spec.dtype, shape, offset);
     Tensor* kept = kept_output(index);
     const Tensor* owner = input_slot(input_index).tensor;
     if (kept == nullptr || kept->memory() || owner == nullptr) {
@@ -151,10 +145,7 @@ class SampleRunner::StepSample final : public Sample {
   }
 
   Slot& declare(int index, const Shape& shape) {
-    if (index >= step_.node->output_count || !output_spec(index).admits(shape)) {
-      throw InternalError("gave output ", index, " the shape ", shape,
-                          ", against what it inferred");
-    }
+    check_inferred(output_spec(index), shape);
     Slot& slot = runner_.slots_[step_.first_output + index];
     slot.is_set = true;
     slot.shape = shape;

@@ -9,7 +9,8 @@
 namespace stoker {
 
 void Worker::parallel_for(int64_t count, Part part) {
-  if (count <= 1 || pool_.thread_count_ == 1) {
+  const int threads = pool_.size_ + (is_in_pool_ ? 0 : 1);
+  if (count <= 1 || threads == 1) {
     CpuContext::parallel_for(count, part);
     return;
   }
@@ -23,18 +24,19 @@ void Worker::parallel_for(int64_t count, Part part) {
     }
   };
   // Several ranges per thread even out parts of unequal cost.
-  const int64_t grain = std::max<int64_t>(1, count / (8 * pool_.thread_count_));
+  const int64_t grain = std::max<int64_t>(1, count / (8 * threads));
   pool_.run_together(*this, {priority_, count, grain, run});
   error.rethrow();
 }
 
-ThreadPool::ThreadPool(int threads, const BufferPool& buffers) : thread_count_(threads) {
+ThreadPool::ThreadPool(int threads, const BufferPool& buffers) : size_(threads) {
   threads_.reserve(threads);
   try {
     for (int i = 0; i < threads; ++i) {
       threads_.emplace_back([this, buffers] {
         pthread_setname_np(pthread_self(), "stoker-worker");
         Worker worker(*this, buffers);
+        worker.is_in_pool_ = true;
         work(worker);
       });
     }

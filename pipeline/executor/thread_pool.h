@@ -13,7 +13,8 @@ namespace stoker {
 
 class ThreadPool;
 
-/// One thread of a pool, as the code running on it sees it.
+/// One thread of a pool, as the code running on it sees it. Another thread may make one too, to
+/// have the pool help with its parallel loops.
 class Worker final : public CpuContext {
  public:
   Worker(ThreadPool& pool, const BufferPool& buffers)
@@ -30,6 +31,7 @@ class Worker final : public CpuContext {
   ThreadPool& pool_;
   Scratchpad storage_;
   int64_t priority_ = 0;
+  bool is_in_pool_ = false;
 };
 
 /// Runs jobs, lowest priority number first, each split among the threads that are free.
@@ -72,7 +74,7 @@ class ThreadPool {
   void run_next_range(Worker& worker, std::shared_ptr<Entry> entry,
                       std::unique_lock<std::mutex>& lock);
 
-  int thread_count_;
+  int size_;
   std::mutex mutex_;
   std::condition_variable work_available_;
   std::condition_variable job_finished_;

@@ -1,7 +1,7 @@
 """Fast, reproducible data loading for training, with DALI's API."""
 
-from . import fn, math, pipeline, tensors, types
-from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, StokerWarning
+from . import eager, fn, math, pipeline, tensors, types
+from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, ResizeWarning, StokerWarning
 from .pipeline import Pipeline, pipeline_def
 
 __version__ = "0.0.1"
@@ -12,7 +12,9 @@ __all__ = [
     "Error",
     "OutOfMemoryError",
     "Pipeline",
+    "ResizeWarning",
     "StokerWarning",
+    "eager",
     "fn",
     "math",
     "pipeline",

@@ -9,7 +9,6 @@ from . import _native
 from ._enums import DALIDataType, to_numpy_type
 from ._errors import ArgumentError
 
-_DLPACK_HOST_DEVICES = (1, 3)  # Pageable and pinned.
 _DTYPE_NUMBERS = {
     np.dtype(to_numpy_type(dtype)): int(dtype)
     for dtype in DALIDataType
@@ -18,34 +17,59 @@ _DTYPE_NUMBERS = {
 
 
 def as_numpy(data: Any) -> npt.NDArray[Any]:
-    """Host data of any array library, or plain numbers, as NumPy sees them. Bytes are uint8."""
-    if isinstance(data, np.ndarray):
-        return data
+    """Host data of any array library, or plain numbers, as NumPy sees them. Bytes are uint8.
+
+    bfloat16, which NumPy lacks, becomes float32.
+    """
     if isinstance(data, bytes | bytearray):
         return np.frombuffer(data, np.uint8)
-    if hasattr(data, "__dlpack_device__"):
-        if data.__dlpack_device__()[0] not in _DLPACK_HOST_DEVICES:
-            raise ArgumentError("the data is on a GPU; move it to the host")
-        if hasattr(data, "detach"):
-            data = data.detach()
-        if not hasattr(data, "__array__"):
-            return np.from_dlpack(data)
+    if is_array(data) and (not isinstance(data, np.ndarray) or data.dtype.name == "bfloat16"):
+        tensor = borrow(data)
+        is_bfloat16 = tensor._dtype() == DALIDataType.BFLOAT16
+        return np.asarray(tensor._astype(DALIDataType.FLOAT) if is_bfloat16 else tensor)
     try:
         return np.asarray(data)
     except (TypeError, ValueError) as error:
         raise ArgumentError(f"cannot read a {type(data).__name__} as an array: {error}") from error
 
 
-def borrow(data: Any) -> _native.Tensor:
-    """A tensor that shares the memory of `data`, unless that is strided or byte-swapped."""
+def is_array(data: Any) -> bool:
+    return hasattr(data, "__dlpack__")
+
+
+def view(data: Any) -> _native.StridedTensor:
+    """A tensor that shares the memory of `data`, unless that is byte-swapped or is no array."""
     if isinstance(data, _native.Tensor):
-        return data
-    array = as_numpy(data)
-    if not array.dtype.isnative:
-        array = array.astype(array.dtype.newbyteorder("="))
-    if (dtype := _DTYPE_NUMBERS.get(array.dtype)) is None:
-        found = f"{array.dtype} data" if array is data else f"a {type(data).__name__}"
+        return _native.StridedTensor(data)
+    if is_array(data) and not isinstance(data, np.ndarray):
+        return _from_dlpack(data)
+    array = data if isinstance(data, np.ndarray | np.generic) else as_numpy(data)
+    array = np.asarray(array, None if array.dtype.isnative else array.dtype.newbyteorder("="))
+    dtype = _DTYPE_NUMBERS.get(array.dtype)
+    if dtype is None and array.dtype.name == "bfloat16":
+        dtype = DALIDataType.BFLOAT16
+    if dtype is None:
+        found = f"{array.dtype} data" if is_array(data) else f"a {type(data).__name__}"
         raise ArgumentError(f"expected integers, floats or bools, but got {found}")
-    if not (array.flags.c_contiguous and array.flags.aligned):
-        array = array.copy(order="C")
-    return _native.Tensor._borrow(array, dtype)
+    return _native.StridedTensor.from_array(array, dtype)
+
+
+def borrow(data: Any) -> _native.Tensor:
+    """Like `view`, but dense, so it is also a copy if `data` is strided."""
+    return data if isinstance(data, _native.Tensor) else view(data).to_dense()
+
+
+def _from_dlpack(data: Any) -> _native.StridedTensor:
+    if hasattr(data, "detach"):
+        data = data.detach()
+    try:
+        try:
+            capsule = data.__dlpack__(max_version=(1, 0))
+        except TypeError:
+            capsule = data.__dlpack__()
+    except (BufferError, RuntimeError) as error:
+        raise ArgumentError(f"cannot read a {type(data).__name__} as an array: {error}") from error
+    tensor = _native.StridedTensor.from_dlpack(capsule)
+    # JAX's arrays are immutable, which its capsules do not say.
+    tensor.is_read_only |= type(data).__module__.startswith("jax")
+    return tensor

@@ -43,6 +43,12 @@ class StokerWarning(UserWarning):
     __module__ = "stoker"
 
 
+class ResizeWarning(StokerWarning):
+    """An `out` tensor that had elements was resized to the result's shape."""
+
+    __module__ = "stoker"
+
+
 def _calling_frame() -> tuple[FrameType, int]:
     """The innermost frame outside this package, and how far it is above the caller's."""
     frame, depth = sys._getframe(1), 0
@@ -56,13 +62,13 @@ def calling_line() -> str:
     return f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
-def warn(message: str) -> None:
-    warnings.warn(message, StokerWarning, stacklevel=_calling_frame()[1] + 1)
+def warn(message: str, category: type[Warning] = StokerWarning) -> None:
+    warnings.warn(message, category, stacklevel=_calling_frame()[1] + 1)
 
 
 def forward_native_warnings() -> None:
-    for message in _native.take_warnings():
-        warn(message)
+    for message, is_resize in _native.take_warnings():
+        warn(message, ResizeWarning if is_resize else StokerWarning)
 
 
 def suggestion(name: str, names: list[str]) -> str:

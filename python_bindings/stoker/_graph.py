@@ -5,9 +5,8 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-import numpy as np
-
 from . import _native, _values
+from ._arithmetic import Arithmetic
 from ._enums import DALIDataType
 from ._errors import ArgumentError, calling_line
 
@@ -25,15 +24,14 @@ class _Scopes(threading.local):
 scopes = _Scopes()
 
 
-class DataNode:
+class DataNode(Arithmetic):
     """One output of an operator: a value that each sample will have once the pipeline runs.
 
-    `+`, `-`, `*` and `/` combine it, element by element, with nodes, numbers and arrays.
+    Arithmetic, comparison and bitwise operators combine it, element by element, with nodes, numbers
+    and arrays. It takes subscripts as a NumPy array does.
     """
 
     __module__ = "stoker.pipeline"
-    # Makes `array + node` call `__radd__`, instead of adding the node to each element.
-    __array_ufunc__ = None
 
     def __init__(self, node: _native.DataNode, sources: frozenset["Source"]) -> None:
         self._node = node
@@ -57,35 +55,18 @@ class DataNode:
             "CPU, and move each batch in the training loop"
         )
 
-    def __add__(self, other: Any) -> "DataNode":
-        return _arithmetic("add", self, other)
+    def shape(self, *, dtype: Any = None, device: str | None = None) -> "DataNode":
+        """Each sample's extents, as int64 unless `dtype` is given."""
+        return call("shapes", [self], {"dtype": dtype, "device": device})[0]
 
-    def __radd__(self, other: Any) -> "DataNode":
-        return _arithmetic("add", other, self)
+    def __getitem__(self, key: Any) -> "DataNode":
+        from ._subscript import subscript
 
-    def __sub__(self, other: Any) -> "DataNode":
-        return _arithmetic("sub", self, other)
+        return subscript(self, key)
 
-    def __rsub__(self, other: Any) -> "DataNode":
-        return _arithmetic("sub", other, self)
-
-    def __mul__(self, other: Any) -> "DataNode":
-        return _arithmetic("mul", self, other)
-
-    def __rmul__(self, other: Any) -> "DataNode":
-        return _arithmetic("mul", other, self)
-
-    def __truediv__(self, other: Any) -> "DataNode":
-        return _arithmetic("div", self, other)
-
-    def __rtruediv__(self, other: Any) -> "DataNode":
-        return _arithmetic("div", other, self)
-
-    def __neg__(self) -> "DataNode":
-        return _arithmetic("neg", self)
-
-    def __pos__(self) -> "DataNode":
-        return _arithmetic("pos", self)
+    def __iter__(self) -> NoReturn:
+        # Python would otherwise subscript it with 0, 1, 2 and so on, without end.
+        raise ArgumentError("a node cannot be iterated or unpacked; subscript it instead")
 
     def __bool__(self) -> NoReturn:
         raise ArgumentError(
@@ -167,8 +148,7 @@ def call_on_each(operator: str, inputs: Sequence[Any], arguments: Mapping[str, A
 def constant(value: Any, **arguments: Any) -> DataNode:
     numbers = _values.as_numbers(value)
     if arguments.get("dtype") is None:
-        declared = value.dtype if isinstance(value, _values.ScalarConstant) else None
-        arguments["dtype"] = declared or _values.default_dtype(numbers)
+        arguments["dtype"] = _values.constant_dtype(value)
     return call("constant", [], {"value": numbers, **arguments})[0]
 
 
@@ -178,17 +158,3 @@ def as_node(value: Any) -> DataNode:
 
 def _is_list_of_inputs(value: Any) -> bool:
     return isinstance(value, list | tuple) and any(isinstance(item, DataNode) for item in value)
-
-
-def _arithmetic(operation: str, *operands: Any) -> DataNode:
-    """Plain numbers become literals, which promote as 32-bit types but keep their exact values."""
-    inputs, literals = list(operands), []
-    for position, operand in enumerate(operands):
-        if isinstance(operand, _values.ScalarConstant) and operand.dtype is None:
-            operand = operand.value
-        if isinstance(operand, int | float | np.int64):
-            inputs[position] = call("constant", [], {"value": _values.as_numbers(operand)})[0]
-            # An int64 that int32 cannot hold promotes as what it is.
-            if isinstance(operand, float) or -(2**31) <= operand < 2**31 or operand >= 2**63:
-                literals.append(position)
-    return call("_arithmetic", inputs, {"op": operation, "literals": literals})[0]

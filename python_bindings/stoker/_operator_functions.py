@@ -3,27 +3,57 @@
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
 import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from . import _graph, _native
+from . import _arithmetic, _eager_call, _graph, _native
 from ._enums import DALIDataType, DALIImageType, DALIInterpType, NamedValue
 
 _ENUMS: tuple[type[NamedValue], ...] = (DALIDataType, DALIImageType, DALIInterpType)
 _SEED_DOC = "Replaces the pipeline's seed for this call. Calls with equal seeds draw equal numbers."
 
 
-def make_function(schema: _native.OperatorSchema) -> Callable[..., Any]:
-    name = schema["name"]
+@functools.cache
+def public_schemas() -> list[_native.OperatorSchema]:
+    names = [name for name in _native.operator_names() if not name.startswith("_")]
+    return [_native.describe_operator(name) for name in names]
 
+
+def graph_function(schema: _native.OperatorSchema) -> Callable[..., Any]:
     def function(*inputs: Any, **arguments: Any) -> Any:
-        return _graph.call_on_each(name, inputs, arguments)
+        return _graph.call_on_each(schema["name"], inputs, arguments)
 
-    function.__name__ = function.__qualname__ = name.rpartition(".")[2]
+    return _described(function, schema, ["name", "device"])
+
+
+def eager_function(schema: _native.OperatorSchema) -> Callable[..., Any]:
+    has_layout = any(argument["name"] == "layout" for argument in schema["arguments"])
+
+    def function(*inputs: Any, out: Any = None, **arguments: Any) -> Any:
+        layout = None if has_layout else arguments.pop("layout", None)
+        return _eager_call.run(schema["name"], inputs, arguments, layout, out)
+
+    return _described(function, schema, ["out"] if has_layout else ["layout", "out"])
+
+
+def eager_arithmetic(operation: str, doc: str) -> Callable[..., Any]:
+    def function(*operands: Any, layout: str | None = None, out: Any = None) -> Any:
+        inputs, literals = _arithmetic.split_literals(operands)
+        arguments = {"op": operation, "literals": literals}
+        return _eager_call.run("_arithmetic", inputs, arguments, layout, out)
+
+    function.__doc__ = doc
+    return function
+
+
+def _described(
+    function: Callable[..., Any], schema: _native.OperatorSchema, common: list[str]
+) -> Callable[..., Any]:
     function.__doc__ = _docstring(schema)
-    function.__signature__ = _signature(schema)  # type: ignore[attr-defined]
+    function.__signature__ = _signature(schema, common)  # type: ignore[attr-defined]
     return function
 
 
@@ -57,7 +87,7 @@ def _type_name(argument: _native.ArgumentSchema) -> str:
     return f"{name}, or a node" if argument["is_per_sample"] else name
 
 
-def _signature(schema: _native.OperatorSchema) -> inspect.Signature:
+def _signature(schema: _native.OperatorSchema, common: list[str]) -> inspect.Signature:
     parameter = inspect.Parameter
     parameters = [
         parameter(
@@ -68,7 +98,7 @@ def _signature(schema: _native.OperatorSchema) -> inspect.Signature:
         for index, (name, _) in enumerate(schema["inputs"])
     ]
     keywords = {argument["name"]: _default(argument) for argument in schema["arguments"]}
-    keywords.update({"seed": None} if schema["is_random"] else {}, name=None, device=None)
+    keywords.update(dict.fromkeys(["seed", *common] if schema["is_random"] else common))
     # An input may have the name of an argument that it replaces.
     parameters = [p.replace(name=f"{p.name}_") if p.name in keywords else p for p in parameters]
     if schema["max_inputs"] > len(parameters):

@@ -79,8 +79,13 @@ def as_numbers(value: Any) -> npt.NDArray[Any]:
     return array
 
 
-def default_dtype(numbers: npt.NDArray[Any]) -> DALIDataType:
+def constant_dtype(value: Any) -> DALIDataType:
     """A constant's dtype when none is given. As in DALI it has 32 bits, if the values allow."""
+    if isinstance(value, ScalarConstant) and value.dtype is not None:
+        return value.dtype
+    if str(getattr(value, "dtype", "")).lower().endswith("bfloat16"):
+        return DALIDataType.BFLOAT16
+    numbers = as_numbers(value)
     if numbers.dtype == np.float64:
         return DALIDataType.FLOAT
     if numbers.dtype == np.int64 and np.all((numbers >= _INT32.min) & (numbers <= _INT32.max)):

@@ -1,25 +1,39 @@
 """What a pipeline returns: batches and their samples, viewed without copying."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from . import _arrays, _native
-from ._enums import DALIDataType, to_numpy_type
+from ._devices import check_is_host
+from ._enums import DALIDataType, to_dali_type
+from ._errors import ArgumentError
 
 __all__ = ["TensorCPU", "TensorListCPU"]
 
 _DLPACK_CPU = (1, 0)
 
 
+def _extents(shape: Sequence[int]) -> list[int]:
+    extents = [operator.index(extent) for extent in shape]
+    if not all(0 <= extent < 2**63 for extent in extents):
+        raise ArgumentError(f"sizes must be from 0 to 2**63, but are {extents}")
+    return extents
+
+
+def _rebuild(values: npt.NDArray[Any], dtype: DALIDataType, layout: str) -> "TensorCPU":
+    return TensorCPU(values, layout).astype(dtype)
+
+
 class TensorCPU(_native.Tensor):
     """A dense tensor on the host.
 
     `numpy.asarray` and every `from_dlpack` view it without a copy. Nothing overwrites its memory
-    while it or any such view exists.
+    while it or any such view exists, unless it is given as `out`. NumPy has no bfloat16, and gets
+    a float32 copy of such data.
     """
 
     def __init__(self, data: Any, layout: str | None = None) -> None:
@@ -28,9 +42,44 @@ class TensorCPU(_native.Tensor):
         if layout is not None:
             self._set_layout(layout)
 
+    @staticmethod
+    def empty(shape: int | Sequence[int] = 0, dtype: Any = DALIDataType.FLOAT) -> "TensorCPU":
+        """An uninitialized tensor that owns its memory, so that it can be resized."""
+        tensor = TensorCPU(_native.Tensor._empty(to_dali_type(dtype)))
+        tensor.resize(shape)
+        return tensor
+
     @property
     def dtype(self) -> DALIDataType:
         return DALIDataType(self._dtype())
+
+    @property
+    def device(self) -> str:
+        return "cpu"
+
+    def to(self, device: Any) -> "TensorCPU":
+        """The same data on `device`. It never changes the dtype; `astype` does."""
+        check_is_host(device)
+        return self
+
+    def astype(self, dtype: Any) -> "TensorCPU":
+        """The data converted as by `fn.cast`. It is no copy if it has `dtype` already."""
+        return TensorCPU(self._astype(to_dali_type(dtype)))
+
+    def capacity(self) -> int:
+        """The elements that fit without allocating."""
+        return self._capacity()
+
+    def reserve(self, count: int) -> None:
+        """Makes room for `count` elements, keeping the present ones. A view cannot grow."""
+        self._reserve(_extents([count])[0])
+
+    def resize(self, shape: int | Sequence[int]) -> None:
+        """Takes `shape`, with unspecified values, in the same memory if that is large enough.
+
+        `resize(0)` lets an eager call reuse it as `out` for any shape, without a warning.
+        """
+        self._resize(_extents(shape if isinstance(shape, Sequence) else [shape]))
 
     def shape(self) -> list[int]:
         return self._shape()
@@ -56,7 +105,12 @@ class TensorCPU(_native.Tensor):
         return self
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
-        view = np.asarray(memoryview(self), to_numpy_type(self.dtype))
+        if self.dtype == DALIDataType.BFLOAT16:
+            # NumPy lacks the type, but float32 holds every value.
+            if copy is False:
+                raise ValueError("NumPy cannot view bfloat16 data; use DLPack or astype")
+            return self.astype(DALIDataType.FLOAT).__array__(dtype)
+        view = np.asarray(memoryview(self))
         return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
 
     def __dlpack__(
@@ -75,7 +129,7 @@ class TensorCPU(_native.Tensor):
         return _DLPACK_CPU
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TensorCPU, (np.asarray(self), self.layout())
+        return _rebuild, (np.asarray(self), self.dtype, self.layout())
 
     def __repr__(self) -> str:
         return f"TensorCPU(dtype={self.dtype.name}, layout={self.layout()!r}, shape={self.shape()})"
@@ -115,6 +169,19 @@ class TensorListCPU:
     @property
     def dtype(self) -> DALIDataType:
         return DALIDataType(self._list.dtype())
+
+    @property
+    def device(self) -> str:
+        return "cpu"
+
+    def to(self, device: Any) -> "TensorListCPU":
+        """The same data on `device`. It never changes the dtype; `astype` does."""
+        check_is_host(device)
+        return self
+
+    def astype(self, dtype: Any) -> "TensorListCPU":
+        """The data converted as by `fn.cast`. It is no copy if it has `dtype` already."""
+        return TensorListCPU(self._list.astype(to_dali_type(dtype)))
 
     def shape(self) -> list[tuple[int, ...]]:
         """The shape of each sample."""
