@@ -11,8 +11,6 @@ namespace {
 
 constexpr int64_t kTileElements = 1024;
 
-bool fits_float(DType dtype) { return size_of(dtype) <= 2 || dtype == DType::Float32; }
-
 template <class In, class Out>
 void convert_each(const void* in, void* out, int64_t count) {
   const auto* first = static_cast<const In*>(in);

@@ -9,6 +9,9 @@ namespace stoker::kernels {
 
 using stoker::convert;
 
+/// Whether float32 holds every value of `dtype`.
+constexpr bool fits_float(DType dtype) { return size_of(dtype) <= 2 || dtype == DType::Float32; }
+
 /// Converts `count` adjacent elements of `in_dtype` to float32.
 void to_float(const void* in, DType in_dtype, float* out, int64_t count);
 
