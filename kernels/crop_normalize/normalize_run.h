@@ -15,7 +15,7 @@ struct RunNormalization {
   const float* factor = nullptr;
   const float* offset = nullptr;
   int64_t channels = 1;
-  /// A multiple of `channels` and of `kOverhang`.
+  /// A multiple of `channels`, and at least `kOverhang`.
   int64_t period = kOverhang;
   DType in_dtype = DType::UInt8;
   DType out_dtype = DType::Float32;
