@@ -30,6 +30,17 @@ constexpr Builtin kBuiltins[] = {
     // math/
     {"_arithmetic", schema_of<struct Arithmetic>},
 
+    // math/: statistics
+    {"normalize", schema_of<struct Normalize>},
+    {"reductions.max", schema_of<struct ReduceMax>},
+    {"reductions.mean", schema_of<struct ReduceMean>},
+    {"reductions.mean_square", schema_of<struct ReduceMeanSquare>},
+    {"reductions.min", schema_of<struct ReduceMin>},
+    {"reductions.rms", schema_of<struct ReduceRootMeanSquare>},
+    {"reductions.std_dev", schema_of<struct ReduceStdDev>},
+    {"reductions.sum", schema_of<struct ReduceSum>},
+    {"reductions.variance", schema_of<struct ReduceVariance>},
+
     // random/
     {"random.choice", schema_of<struct RandomChoice>},
     {"random.coin_flip", schema_of<struct RandomCoinFlip>},

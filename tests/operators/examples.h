@@ -12,5 +12,6 @@ using In = const ExampleInputs&;
 
 Examples image_examples();
 Examples source_examples();
+Examples statistics_examples();
 
 }  // namespace stoker::testing
