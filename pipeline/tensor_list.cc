@@ -1,5 +1,6 @@
 #include <stoker/kernels/convert/convert.h>
 #include <stoker/pipeline/tensor_list.h>
+#include <stoker/pipeline/tensor_list_copy.h>
 
 #include <algorithm>
 
@@ -15,10 +16,6 @@ void check_alike(const Tensor& first, const Tensor& other, int index) {
   check("number of axes", first.shape().rank(), other.shape().rank());
   check("layout", first.layout(), other.layout());
   check("device", first.device(), other.device());
-}
-
-bool share_owner(const Buffer& a, const Buffer& b) {
-  return !a.owner_before(b) && !b.owner_before(a);
 }
 
 }  // namespace
@@ -81,8 +78,7 @@ void TensorList::set_layout(const Layout& layout) {
 
 bool TensorList::is_contiguous() const {
   const auto has_gap = [](const Tensor& sample, const Tensor& next) {
-    return !share_owner(sample.memory(), next.memory()) ||
-           sample.memory().get() + sample.view().size_bytes() != next.memory().get();
+    return !lies_at(next.memory(), sample.memory(), sample.view().size_bytes());
   };
   return std::ranges::adjacent_find(samples_, has_gap) == samples_.end();
 }
@@ -136,8 +132,8 @@ TensorList TensorList::clone(std::optional<BufferPool> pool) const {
     pool = pool_;
   }
   TensorList copy = allocate(dtype(), shapes(), layout(), std::move(pool));
+  copy_samples(*this, copy);
   for (int index = 0; index < size(); ++index) {
-    std::ranges::copy(samples_[index].view().bytes(), copy[index].memory().get());
     copy.samples_[index].set_source(samples_[index].source());
   }
   return copy;

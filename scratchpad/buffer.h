@@ -12,6 +12,12 @@ inline constexpr size_t kAlignment = 64;
 /// Shared ownership of uninitialized memory. The last owner returns it to where it came from.
 using Buffer = std::shared_ptr<std::byte>;
 
+/// Whether `buffer` starts `offset` bytes after `base`, in the same allocation.
+inline bool lies_at(const Buffer& buffer, const Buffer& base, int64_t offset) {
+  return !buffer.owner_before(base) && !base.owner_before(buffer) &&
+         buffer.get() == base.get() + offset;
+}
+
 /// Memory straight from the system. Throws `OutOfMemoryError`.
 Buffer allocate_buffer(size_t bytes);
 
