@@ -45,6 +45,13 @@ CopyPlan::CopyPlan(const std::byte* from, const Strides& in_strides, std::byte* 
   merge_adjacent_axes(*this);
 }
 
+void CopyPlan::reverse(int index) {
+  const auto [extent, in_stride, out_stride] = axes[index];
+  in += (extent - 1) * in_stride;
+  out += (extent - 1) * out_stride;
+  axes[index] = {extent, -in_stride, -out_stride};
+}
+
 CopyAxis CopyPlan::take(int index) {
   if (index < 0) {
     return {};

@@ -22,6 +22,9 @@ struct CopyPlan {
   CopyPlan(const std::byte* from, const Strides& in_strides, std::byte* to,
            const Strides& out_strides, const Shape& shape);
 
+  /// Walks an axis from its other end, which negates both its strides.
+  void reverse(int index);
+
   /// Removes an axis and returns it. A negative index gives an axis of extent one.
   CopyAxis take(int index);
 

@@ -18,8 +18,11 @@ namespace {
 
 #if HWY_TARGET == HWY_SCALAR  // It has no byte shuffles.
 
-int64_t gather_columns(const CopyBlock& /*block*/) { return 0; }
-int64_t transpose_channels(const CopyBlock& /*block*/) { return 0; }
+int64_t gather_columns(const CopyBlock& /*block*/, std::span<const int64_t> /*offsets*/) {
+  return 0;
+}
+bool transpose_channels(const CopyBlock& /*block*/) { return false; }
+bool transpose_tile(const Tile& /*tile*/) { return false; }
 
 #else
 
@@ -36,40 +39,48 @@ HWY_INLINE Bytes load(const void* from) {
 
 HWY_INLINE void store(Bytes bytes, void* to) { hn::StoreU(bytes, kTag, static_cast<uint8_t*>(to)); }
 
-int64_t gather_columns(const CopyBlock& block) {
+int64_t gather_columns(const CopyBlock& block, std::span<const int64_t> offsets) {
   const auto [out, in, item, rows, columns, channels] = block;
+  const int64_t pixel = item * std::ssize(offsets);
+  const auto [lowest, highest] = std::ranges::minmax(offsets);
+  const int64_t reach = highest - lowest + item;
   const int64_t gap = std::abs(columns.in_stride);
-  if (columns.out_stride != item || gap < item || gap + item > kBytes) {
+  if (columns.out_stride != pixel || gap == 0 || std::max(pixel, reach) > kBytes) {
     return 0;
   }
 
   // Whole vectors are loaded and stored, so the last step must leave that much room in the row.
-  const int64_t step = (kBytes - item) / gap + 1;
-  const int64_t last = columns.extent - (kBytes + item - 1) / item;
-  if (last < 0) {
+  const int64_t step = std::min((kBytes - reach) / gap + 1, kBytes / pixel);
+  const int64_t last =
+      columns.extent - std::max((kBytes + pixel - 1) / pixel, (kBytes - reach + gap - 1) / gap + 1);
+  if (last < 0 || step * std::ssize(offsets) == 1) {
     return 0;
   }
 
-  const int64_t lead = columns.in_stride < 0 ? kBytes - item : 0;
+  const int64_t lead = (columns.in_stride < 0 ? kBytes - reach : 0) - lowest;
   std::array<uint8_t, kBytes> sources{};
+  auto source = sources.begin();
   for (int64_t column = 0; column < step; ++column) {
-    for (int64_t byte = 0; byte < item; ++byte) {
-      sources[column * item + byte] =
-          static_cast<uint8_t>(lead + column * columns.in_stride + byte);
+    for (const int64_t offset : offsets) {
+      for (int64_t byte = 0; byte < item; ++byte) {
+        *source++ = static_cast<uint8_t>(lead + column * columns.in_stride + offset + byte);
+      }
     }
   }
   const Bytes table = load(sources.data());
 
-  int64_t x = 0;
   for (int64_t y = 0; y < rows.extent; ++y) {
-    const std::byte* in_row = in + y * rows.in_stride;
-    std::byte* out_row = out + y * rows.out_stride;
-    for (x = 0; x <= last; x += step) {
-      const Bytes bytes = load(in_row + (x * columns.in_stride - lead));
-      store(hn::TableLookupBytes(bytes, table), out_row + x * item);
+    const std::byte* from = in + y * rows.in_stride;
+    std::byte* to = out + y * rows.out_stride;
+#pragma GCC unroll 2
+    for (int64_t x = 0; x < last; x += step) {
+      store(hn::TableLookupBytes(load(from + (x * columns.in_stride - lead)), table),
+            to + x * pixel);
     }
+    store(hn::TableLookupBytes(load(from + (last * columns.in_stride - lead)), table),
+          to + last * pixel);
   }
-  return x;
+  return last + step;
 }
 
 // For each output vector and input vector, which bytes to take. 0x80 takes none.
@@ -98,7 +109,7 @@ Routes<kChannels> route_channels(int64_t item, bool to_planes, bool reversed) {
 
 // A few channels: every output vector is put together from every input vector.
 template <int kChannels>
-int64_t shuffle_channels(const CopyBlock& block, bool to_planes) {
+void shuffle_channels(const CopyBlock& block, bool to_planes) {
   const auto [out, in, item, rows, columns, channels] = block;
   const int64_t step = kBytes / item;
   const bool reversed = columns.in_stride < 0;
@@ -128,96 +139,84 @@ int64_t shuffle_channels(const CopyBlock& block, bool to_planes) {
       }
     }
   }
-  return columns.extent;
 }
 
-// Transposes a square of items, and stores `count` lines of the result from line `first` on.
-template <class Item>
-HWY_INLINE void transpose_square(const std::byte* in, int64_t in_gap, std::byte* out,
-                                 int64_t out_gap, int64_t first, int64_t count) {
-  constexpr int kSide = kBytes / sizeof(Item);
+bool transpose_channels(const CopyBlock& block) {
+  constexpr std::array kByChannels = {shuffle_channels<2>, shuffle_channels<3>, shuffle_channels<4>,
+                                      shuffle_channels<5>, shuffle_channels<6>, shuffle_channels<7>,
+                                      shuffle_channels<8>};
+  kByChannels[block.channels.extent - 2](block, block.columns.out_stride == block.item_bytes);
+  return true;
+}
+
+template <class Item, size_t kSide>
+HWY_INLINE void transpose_square(const std::array<const std::byte*, kSide>& in, int64_t offset,
+                                 std::byte* out, int64_t pitch) {
   const hn::Full128<Item> d;
   std::array<hn::Vec<decltype(d)>, kSide> lines;
 #pragma GCC unroll 16
-  for (int i = 0; i < kSide; ++i) {
-    lines[i] = hn::BitCast(d, load(in + i * in_gap));
+  for (size_t i = 0; i < kSide; ++i) {
+    lines[i] = hn::BitCast(d, load(in[i] + offset));
   }
 #pragma GCC unroll 4
-  for (int width = 1; width < kSide; width *= 2) {
+  for (size_t width = 1; width < kSide; width *= 2) {
     const auto previous = lines;
 #pragma GCC unroll 8
-    for (int i = 0; i < kSide / 2; ++i) {
+    for (size_t i = 0; i < kSide / 2; ++i) {
       lines[2 * i] = hn::InterleaveLower(d, previous[i], previous[i + kSide / 2]);
       lines[2 * i + 1] = hn::InterleaveUpper(d, previous[i], previous[i + kSide / 2]);
     }
   }
 #pragma GCC unroll 16
-  for (int i = 0; i < kSide; ++i) {
-    if (i >= first && i < first + count) {
-      store(hn::BitCast(kTag, lines[i]), out + (i - first) * out_gap);
-    }
+  for (size_t i = 0; i < kSide; ++i) {
+    store(hn::BitCast(kTag, lines[i]), out);
+    out += pitch;
   }
 }
 
-// Many channels: a matrix transposition. Channels are dense in the input, columns in the output.
 template <class Item>
-int64_t transpose_squares(const CopyBlock& block) {
-  constexpr int64_t kSide = kBytes / sizeof(Item);
-  constexpr int64_t kStrip = 4 * kSide;  // One cache line of each output row at a time.
-  const auto [out, in, item, rows, columns, channels] = block;
-  // A pixel shorter than a vector is loaded with part of the next, so the last one is left out.
-  const int64_t count = std::min(channels.extent, kSide);
-  const int64_t first = columns.in_stride < 0 ? kSide - count : 0;
-  const int64_t width = columns.extent - (count < kSide ? 1 : 0);
-  if (width < kSide) {
-    return 0;
-  }
-  for (int64_t y = 0; y < rows.extent; ++y) {
-    for (int64_t strip = 0; strip < width; strip += kStrip) {
-      const int64_t strip_end = std::min(strip + kStrip, width);
-      for (int64_t next_channel = 0; next_channel < channels.extent; next_channel += kSide) {
-        const int64_t c = std::min(next_channel, channels.extent - count);
-        for (int64_t next = strip; next < strip_end; next += kSide) {
-          const int64_t x = std::min(next, width - kSide);
-          transpose_square<Item>(
-              in + (y * rows.in_stride + x * columns.in_stride + (c - first) * item),
-              columns.in_stride, out + (y * rows.out_stride + c * channels.out_stride + x * item),
-              channels.out_stride, first, count);
-        }
+void transpose_squares(const Tile& tile) {
+  constexpr int64_t kItem = sizeof(Item);
+  constexpr int64_t kSide = kBytes / kItem;
+  const auto [in, in_end, lines, length, item_bytes, buffer, pitch] = tile;
+  const int64_t count = std::ssize(lines);
+  const int64_t last = std::max<int64_t>(length - kSide, 0);  // The last square overlaps.
+  std::array<std::array<std::byte, kBytes>, kSide> spare{};
+  for (int64_t first = 0; first < count; first += kSide) {
+    std::array<const std::byte*, kSide> from;
+#pragma GCC unroll 16
+    for (int64_t i = 0; i < kSide; ++i) {
+      from[i] = in + lines[std::min(first + i, count - 1)];
+      // A line shorter than a vector is loaded with what follows it, unless the input ends there.
+      if (HWY_UNLIKELY(in_end - from[i] < kBytes)) {
+        std::memcpy(spare[i].data(), from[i], static_cast<size_t>(length * kItem));
+        from[i] = spare[i].data();
       }
     }
+    for (int64_t next = 0; next < length; next += kSide) {
+      const int64_t x = std::min(next, last);
+      transpose_square<Item>(from, x * kItem, buffer + (x * pitch + first * kItem), pitch);
+    }
   }
-  return width;
 }
 
-int64_t transpose_channels(const CopyBlock& block) {
-  const auto [out, in, item, rows, columns, channels] = block;
-  if ((item != 1 && item != 2 && item != 4) || columns.extent * item < kBytes) {
-    return 0;
+bool transpose_tile(const Tile& tile) {
+  switch (tile.item_bytes) {
+    case 1:
+      transpose_squares<uint8_t>(tile);
+      return true;
+    case 2:
+      transpose_squares<uint16_t>(tile);
+      return true;
+    case 4:
+      transpose_squares<uint32_t>(tile);
+      return true;
+    case 8:
+      transpose_squares<uint64_t>(tile);
+      return true;
+    default:
+      return false;
   }
-
-  const int64_t pixel = channels.extent * item;
-  const bool to_planes = channels.in_stride == item && columns.out_stride == item;
-  const int64_t gap = std::abs(columns.in_stride);
-  if (to_planes && (pixel >= kBytes || (channels.extent > 4 && gap + pixel >= kBytes))) {
-    if (item == 1) {
-      return transpose_squares<uint8_t>(block);
-    }
-    return item == 2 ? transpose_squares<uint16_t>(block) : transpose_squares<uint32_t>(block);
-  }
-
-  const bool from_planes =
-      gap == item && channels.out_stride == item && columns.out_stride == pixel;
-  if (!from_planes && !(to_planes && gap == pixel)) {
-    return 0;
-  }
-  constexpr std::array kByChannels = {shuffle_channels<2>, shuffle_channels<3>, shuffle_channels<4>,
-                                      shuffle_channels<5>, shuffle_channels<6>, shuffle_channels<7>,
-                                      shuffle_channels<8>};
-  if (channels.extent < 2 || channels.extent - 2 >= std::ssize(kByChannels)) {
-    return 0;
-  }
-  return kByChannels[channels.extent - 2](block, !from_planes);
 }
 
 #endif
@@ -231,14 +230,30 @@ namespace stoker::kernels {
 
 HWY_EXPORT(gather_columns);
 HWY_EXPORT(transpose_channels);
+HWY_EXPORT(transpose_tile);
 
-int64_t gather_columns(const CopyBlock& block) {
-  return HWY_DYNAMIC_DISPATCH(gather_columns)(block);
+int64_t gather_columns(const CopyBlock& block, std::span<const int64_t> offsets) {
+  return HWY_DYNAMIC_DISPATCH(gather_columns)(block, offsets);
 }
 
-int64_t transpose_channels(const CopyBlock& block) {
+bool has_few_channels(const CopyBlock& block) {
+  const auto [out, in, item, rows, columns, channels] = block;
+  const int64_t pixel = channels.extent * item;
+  const int64_t gap = std::abs(columns.in_stride);
+  const bool to_planes = gap == pixel && channels.in_stride == item && columns.out_stride == item;
+  const bool from_planes =
+      gap == item && channels.out_stride == item && columns.out_stride == pixel;
+  // The work for each vector grows with the channels, until transposing squares is less.
+  const int64_t most_channels = item == 1 ? 8 : (item == 2 ? 7 : 4);
+  return (to_planes || from_planes) && 8 % item == 0 && columns.extent * item >= 16 &&
+         channels.extent >= 2 && channels.extent <= most_channels;
+}
+
+bool transpose_channels(const CopyBlock& block) {
   return HWY_DYNAMIC_DISPATCH(transpose_channels)(block);
 }
+
+bool transpose_tile(const Tile& tile) { return HWY_DYNAMIC_DISPATCH(transpose_tile)(tile); }
 
 }  // namespace stoker::kernels
 #endif

@@ -17,13 +17,38 @@ struct CopyBlock {
   CopyAxis channels;
 };
 
-// The vector paths of `strided_copy`. Each copies some leading columns of a block and returns how
-// many, which is zero if the strides or the instruction set do not suit it.
+/// A matrix to be transposed into a buffer. Each of its lines has `length` adjacent items.
+struct Tile {
+  const std::byte* in;
+  /// Nothing may be read from here on.
+  const std::byte* in_end;
+  /// Where each line starts, relative to `in`.
+  std::span<const int64_t> lines;
+  int64_t length;
+  int64_t item_bytes;
+  /// It has room for both sides rounded up to `kTileGrain` items.
+  std::byte* buffer;
+  int64_t pitch;
+};
 
-/// Small items, reversed or a few bytes apart, into dense rows. Takes a block of one channel.
-int64_t gather_columns(const CopyBlock& block);
+inline constexpr int64_t kTileGrain = 16;
 
-/// Interleaved channels into planes or the other way round, with columns in either order.
-int64_t transpose_channels(const CopyBlock& block);
+// The vector paths of `strided_copy`. Each does nothing if the strides or the instruction set do
+// not suit it.
+
+/// Small pixels, reversed or a few bytes apart, into dense rows. A pixel's items are adjacent in
+/// the output, and at `offsets` in the input. Takes a block of one channel, copies some leading
+/// columns, and returns how many.
+int64_t gather_columns(const CopyBlock& block, std::span<const int64_t> offsets);
+
+/// Whether a block turns a few interleaved channels into planes or the other way round, with
+/// columns in either order.
+bool has_few_channels(const CopyBlock& block);
+
+/// Copies a block that `has_few_channels`, and returns whether it did.
+bool transpose_channels(const CopyBlock& block);
+
+/// Returns whether it did.
+bool transpose_tile(const Tile& tile);
 
 }  // namespace stoker::kernels

@@ -1,6 +1,8 @@
 #include <stoker/kernels/copy/strided_copy.h>
 
+#include <stoker/kernels/copy/item_mover.h>
 #include <stoker/kernels/copy/shuffle.h>
+#include <stoker/kernels/copy/tiles.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -13,52 +15,29 @@ namespace {
 // An axis shorter than this costs more in loop overhead than in copying.
 constexpr int64_t kShortAxis = 16;
 
-// Copies the columns from `first` on, an item at a time. A `kItemBytes` of zero means any size.
-template <int kItemBytes>
+// Copies the columns from `first` on, an item at a time.
 void copy_items(const CopyBlock& block, int64_t first) {
-  const auto [out, in, item_bytes, rows, columns, channels] = block;
-  const auto size = static_cast<size_t>(kItemBytes > 0 ? kItemBytes : item_bytes);
-  // Channels revisit the same cache lines, so they take turns on a strip that stays in cache.
-  const int64_t strip = channels.extent > 1 ? 128 : columns.extent;
-  for (int64_t y = 0; y < rows.extent; ++y) {
-    for (int64_t begin = first; begin < columns.extent; begin += strip) {
-      const int64_t end = std::min(begin + strip, columns.extent);
-      for (int64_t c = 0; c < channels.extent; ++c) {
-        const std::byte* from = in + (y * rows.in_stride + c * channels.in_stride);
-        std::byte* to = out + (y * rows.out_stride + c * channels.out_stride);
-#pragma GCC unroll 4
-        for (int64_t x = begin; x < end; ++x) {
-          std::memcpy(to + x * columns.out_stride, from + x * columns.in_stride, size);
-        }
-      }
-    }
-  }
-}
-
-void copy_remaining_columns(const CopyBlock& block, int64_t first) {
   if (first == block.columns.extent) {
     return;
   }
-  switch (block.item_bytes) {
-    case 1:
-      return copy_items<1>(block, first);
-    case 2:
-      return copy_items<2>(block, first);
-    case 3:
-      return copy_items<3>(block, first);
-    case 4:
-      return copy_items<4>(block, first);
-    case 6:
-      return copy_items<6>(block, first);
-    case 8:
-      return copy_items<8>(block, first);
-    case 12:
-      return copy_items<12>(block, first);
-    case 16:
-      return copy_items<16>(block, first);
-    default:
-      return copy_items<0>(block, first);
-  }
+  with_item_mover(block.item_bytes, [&block, first](auto move) {
+    const auto [out, in, item_bytes, rows, columns, channels] = block;
+    // Channels revisit the same cache lines, so they take turns on a strip that stays in cache.
+    const int64_t strip = channels.extent > 1 ? 128 : columns.extent;
+    for (int64_t y = 0; y < rows.extent; ++y) {
+      for (int64_t begin = first; begin < columns.extent; begin += strip) {
+        const int64_t end = std::min(begin + strip, columns.extent);
+        for (int64_t c = 0; c < channels.extent; ++c) {
+          const std::byte* from = in + (y * rows.in_stride + c * channels.in_stride);
+          std::byte* to = out + (y * rows.out_stride + c * channels.out_stride);
+#pragma GCC unroll 4
+          for (int64_t x = begin; x < end; ++x) {
+            move(to + x * columns.out_stride, from + x * columns.in_stride);
+          }
+        }
+      }
+    }
+  });
 }
 
 void repeat_item(std::byte* out, const std::byte* item, int64_t item_bytes, int64_t count) {
@@ -97,13 +76,63 @@ void fill_rows(const CopyBlock& block) {
 void copy_block(const CopyBlock& block) {
   const CopyAxis& columns = block.columns;
   if (block.channels.extent > 1) {
-    copy_remaining_columns(block, transpose_channels(block));
+    if (!has_few_channels(block) || !transpose_channels(block)) {
+      copy_items(block, 0);
+    }
   } else if (columns.in_stride == 0 && columns.out_stride == block.item_bytes &&
              columns.extent >= kShortAxis) {
     fill_rows(block);
   } else {
-    copy_remaining_columns(block, gather_columns(block));
+    constexpr std::array<int64_t, 1> kOneItem = {0};
+    copy_items(block, gather_columns(block, kOneItem));
   }
+}
+
+// Takes short innermost axes as one pixel, whose items are adjacent in the output and are found in
+// the input by a table. Returns false, having done nothing, if there are no such axes.
+bool copy_pixels(CopyPlan plan, int64_t item_bytes) {
+  std::array<int64_t, kShortAxis * kShortAxis> table;
+  table[0] = 0;
+  int64_t count = 1;
+  // A pixel that fills a vector gains nothing from more axes.
+  while (plan.rank > 1 && count < kShortAxis) {
+    const CopyAxis axis = plan.axes[plan.rank - 1];
+    if (axis.extent >= kShortAxis || axis.out_stride != count * item_bytes) {
+      break;
+    }
+    for (int64_t index = count; index < count * axis.extent; ++index) {
+      table[index] = table[index - count] + axis.in_stride;
+    }
+    count *= plan.take(plan.rank - 1).extent;
+  }
+  if (count == 1) {
+    return false;
+  }
+
+  const std::span<const int64_t> offsets(table.data(), static_cast<size_t>(count));
+  CopyBlock block{.item_bytes = item_bytes};
+  block.columns = plan.take(plan.rank - 1);
+  block.rows = plan.take(plan.rank - 1);
+  plan.for_each_position([&](const std::byte* in, std::byte* out) {
+    block.in = in;
+    block.out = out;
+    const int64_t first = gather_columns(block, offsets);
+    with_item_mover(item_bytes, [&block, offsets, first](auto move) {
+      const auto [to, from, size, rows, columns, channels] = block;
+      for (int64_t y = 0; y < rows.extent; ++y) {
+        for (int64_t x = first; x < columns.extent; ++x) {
+          const std::byte* pixel = from + (y * rows.in_stride + x * columns.in_stride);
+          std::byte* next = to + (y * rows.out_stride + x * columns.out_stride);
+#pragma GCC unroll 4
+          for (const int64_t offset : offsets) {
+            move(next, pixel + offset);
+            next += size;
+          }
+        }
+      }
+    });
+  });
+  return true;
 }
 
 // The axis that is densest in the input, if it is denser than `stride`; otherwise -1.
@@ -120,9 +149,8 @@ int denser_input_axis(const CopyPlan& plan, int64_t stride) {
 }
 
 // Moves the axes that the inner loops run over from the plan to a block.
-CopyBlock take_block(CopyPlan& plan, int64_t element_size) {
-  CopyBlock block;
-  block.item_bytes = element_size * plan.take_dense_run(element_size, element_size);
+CopyBlock take_block(CopyPlan& plan, int64_t item_bytes) {
+  CopyBlock block{.item_bytes = item_bytes};
   block.columns = plan.take(plan.rank - 1);
   const int64_t length = block.columns.extent;
   const int dense = denser_input_axis(plan, std::abs(block.columns.in_stride));
@@ -131,13 +159,10 @@ CopyBlock take_block(CopyPlan& plan, int64_t element_size) {
       plan.axes[plan.rank - 1].extent > length) {
     block.channels = std::exchange(block.columns, plan.take(plan.rank - 1));
   } else if (dense >= 0) {
-    block.channels = plan.take(dense);
-    if (block.channels.in_stride < 0) {  // The vector paths read channels upwards.
-      const auto [extent, in_stride, out_stride] = block.channels;
-      plan.in += (extent - 1) * in_stride;
-      plan.out += (extent - 1) * out_stride;
-      block.channels = {extent, -in_stride, -out_stride};
+    if (plan.axes[dense].in_stride < 0) {  // The vector paths read channels upwards.
+      plan.reverse(dense);
     }
+    block.channels = plan.take(dense);
   }
   block.rows = plan.take(plan.rank - 1);
   return block;
@@ -151,8 +176,18 @@ void strided_copy(const std::byte* in, const Strides& in_strides, std::byte* out
     return;
   }
   CopyPlan plan(in, in_strides, out, out_strides, shape);
-  CopyBlock block = take_block(plan, element_size);
-  plan.for_each_position([&](const std::byte* from, std::byte* to) {
+  const int64_t item_bytes = element_size * plan.take_dense_run(element_size, element_size);
+  if (plan.rank == 0) {
+    std::memcpy(plan.out, plan.in, static_cast<size_t>(item_bytes));
+    return;
+  }
+  CopyPlan outer = plan;
+  CopyBlock block = take_block(outer, item_bytes);
+  if (!has_few_channels(block) &&
+      (copy_in_tiles(plan, item_bytes) || copy_pixels(plan, item_bytes))) {
+    return;
+  }
+  outer.for_each_position([&](const std::byte* from, std::byte* to) {
     block.in = from;
     block.out = to;
     copy_block(block);

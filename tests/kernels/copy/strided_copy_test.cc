@@ -2,11 +2,14 @@
 
 #include <stoker/kernels/copy/copy_plan.h>
 #include <stoker/kernels/copy/fill.h>
+#include <stoker/kernels/copy/join.h>
+#include <stoker/kernels/copy/parallel_copy.h>
 
 #include <support/simd_targets.h>
 #include <support/strided_tensor.h>
 
 #include <cstring>
+#include <deque>
 
 namespace stoker::kernels {
 namespace {
@@ -52,8 +55,8 @@ TEST(StridedCopy, MatchesAnElementwiseCopyForAnyStrides) {
 
 TEST(StridedCopy, MirrorsSplitsMergesAndFillsPixels) {
   Rng rng(2, 0);
-  for (const int64_t size : {1, 2, 4}) {
-    for (const int64_t channels : {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 19}) {
+  for (const int64_t size : {1, 2, 4, 8}) {
+    for (const int64_t channels : {1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 19}) {
       for (const int64_t width : {4, 15, 16, 17, 37, 131}) {
         const Shape shape{2, width, channels};
         const Strides pixels = dense_strides(shape, size);
@@ -65,11 +68,80 @@ TEST(StridedCopy, MirrorsSplitsMergesAndFillsPixels) {
             check_copy(shape, {in[0], in[1], -in[2]}, out, size, rng);
           }
           check_copy(shape, {0, 0, size}, out, size, rng);
+          check_copy(shape, {width * size, size, 0}, out, size, rng);
         }
       }
     }
   }
   check_copy({9001, 3}, {0, 1}, {3, 1}, 1, rng);
+}
+
+TEST(StridedCopy, TransposesAcrossSeveralTiles) {
+  Rng rng(4, 0);
+  for (int trial = 0; trial < 300; ++trial) {
+    const int64_t size = std::array{1, 1, 2, 3, 4, 6, 8, 12, 32, 40, 70}[rng.below(11)];
+    Shape shape;
+    for (uint64_t rank = 2 + rng.below(6); rank > 0; --rank) {
+      const int64_t room = std::max<int64_t>(50000 / size / shape.volume(), 1);
+      const int64_t longest = std::array{3, 6, 20, 200, 1100}[rng.below(5)];
+      shape.push_back(1 + static_cast<int64_t>(rng.below(std::min(room, longest))));
+    }
+    Strides strides = dense_strides(shape, size);
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      const int other = static_cast<int>(rng.below(axis + 1));
+      std::swap(shape[axis], shape[other]);
+      std::swap(strides[axis], strides[other]);
+      strides[other] *= rng.below(5) == 0 ? -1 : 1;
+    }
+    check_copy(shape, strides, dense_strides(shape, size), size, rng);
+  }
+}
+
+TEST(ParallelCopy, CutsALargeCopyIntoPartsThatCoverIt) {
+  struct CountingContext : CpuContext {
+    void parallel_for(int64_t count, Part part) override {
+      parts += count;
+      CpuContext::parallel_for(count, part);
+    }
+    int64_t parts = 0;
+  } cpu;
+  Rng rng(5, 0);
+  const Shape shape{3, 100003};
+  const StridedTensor in(shape, {-1, 3}, 1, rng);
+  const StridedTensor out(shape, dense_strides(shape, 8), 8, rng);
+  parallel_copy(cpu, in.view(DType::UInt8), out.view(DType::Int64));
+  EXPECT_EQ(cpu.parts, 2);
+  for_each_element(shape, [&](const Coordinates& at) {
+    ASSERT_EQ(*reinterpret_cast<const int64_t*>(out.at(at)), static_cast<int64_t>(*in.at(at)));
+  });
+}
+
+TEST(Join, PutsRowsSideBySide) {
+  Rng rng(6, 0);
+  CpuContext cpu;
+  for (int trial = 0; trial < 150; ++trial) {
+    const int64_t unit = int64_t{1} << rng.below(4);
+    const uint64_t widest = std::array{2, 2, 5, 40}[rng.below(4)];
+    const auto rows = static_cast<int64_t>(1 + rng.below(trial % 3 == 0 ? 12000 / widest : 150));
+    std::deque<StridedTensor> tensors;
+    std::vector<JoinInput> inputs;
+    for (uint64_t count = 1 + rng.below(20); count > 0; --count) {
+      const int64_t width = unit * static_cast<int64_t>(rng.below(widest));
+      inputs.push_back(
+          {tensors.emplace_back(Shape{rows * width}, Strides{1}, 1, rng).origin(), width});
+    }
+    std::vector<std::byte> expected;
+    for (int64_t row = 0; row < rows; ++row) {
+      for (const auto& [data, width] : inputs) {
+        expected.insert(expected.end(), data + row * width, data + (row + 1) * width);
+      }
+    }
+    for_each_simd_target([&] {
+      const StridedTensor out({std::ssize(expected)}, {1}, 1, rng);
+      join(cpu, inputs, rows, out.origin());
+      ASSERT_TRUE(std::equal(expected.begin(), expected.end(), out.origin())) << "trial " << trial;
+    });
+  }
 }
 
 TEST(CopyPlan, MergesAxesThatAreAdjacentOnBothSides) {
