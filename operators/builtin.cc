@@ -51,6 +51,14 @@ constexpr Builtin kBuiltins[] = {
     {"external_source", schema_of<struct ExternalSource>},
     {"readers.file", schema_of<struct FileReader>},
 
+    // tensor/: copying
+    {"_subscript", schema_of<struct Subscript>},
+    {"cat", schema_of<struct Cat>},
+    {"copy", schema_of<struct Copy>},
+    {"slice", schema_of<struct SliceTensor>},
+    {"stack", schema_of<struct Stack>},
+    {"transpose", schema_of<struct Transpose>},
+
     // tensor/
     {"constant", schema_of<struct ConstantSource>},
 };

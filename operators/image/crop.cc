@@ -1,5 +1,3 @@
-#include <stoker/kernels/convert/convert.h>
-#include <stoker/kernels/copy/fill.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/image/padded_crop_arguments.h>
 
@@ -30,7 +28,7 @@ struct Crop : PaddedCropArguments {
     check_channels(whole.shape, layout);
     sample.output_by_region(
         0, whole.shape, [this, origin = whole.start](Sample& self, const Box& box, TensorView out) {
-          write(self, origin, box, out);
+          copy_window(self, origin, box, fill_values, self.output_spec(0).layout.find('C'), out);
         });
   }
 
@@ -38,24 +36,6 @@ struct Crop : PaddedCropArguments {
   void check_channels(const Shape& shape, const Layout& layout) const {
     const int64_t channels = layout.contains('C') ? shape[layout.find('C')] : 1;
     check_fill_count(channels, channels);
-  }
-
-  void write(Sample& sample, const Coordinates& origin, Box part, const TensorView& out) const {
-    std::ranges::transform(part.start, origin, part.start.begin(), std::plus());
-    const Overlap overlap(part, sample.input_shape(0));
-    if (overlap.in_image.shape.volume() > 0) {
-      kernels::convert(sample.input_region(0, overlap.in_image),
-                       MutableStridedView(out).crop(overlap.in_window));
-    }
-    if (overlap.in_window.shape != out.shape) {
-      const int axis = sample.output_spec(0).layout.find('C');
-      const TensorView values =
-          sample.cpu().scratchpad().tensor(out.dtype, {axis < 0 ? 1 : out.shape[axis]});
-      for (int64_t index = 0; index < values.size(); ++index) {
-        values.set(index, fill_value(axis < 0 ? 0 : part.start[axis] + index));
-      }
-      kernels::fill_outside(out, overlap.in_window, values, axis);
-    }
   }
 };
 

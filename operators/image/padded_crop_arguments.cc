@@ -1,21 +1,13 @@
 #include <stoker/operators/image/padded_crop_arguments.h>
 
+#include <stoker/kernels/copy/fill.h>
+#include <stoker/kernels/copy/parallel_copy.h>
 #include <stoker/operators/image/image_layout.h>
 
 #include <cmath>
 
 namespace stoker::operators {
 namespace {
-
-void check_fill_value(double value, DType dtype) {
-  const double stored =
-      visit_dtype(dtype, [&]<class T>() { return convert<double>(convert<T>(value)); });
-  // From 2^53 on, the number may have been rounded on its way here.
-  const bool fits = is_floating(dtype) ? std::isfinite(stored) == std::isfinite(value)
-                                       : stored == value && std::abs(value) < 0x1p53;
-  require(fits, "'fill_values' has ", value, ", which cannot be written exactly as ", dtype,
-          "; choose another value or 'dtype'");
-}
 
 void check_fits(const Shape& window, const Shape& image, const Layout& layout) {
   for (int axis = 0; axis < image.rank(); ++axis) {
@@ -43,6 +35,38 @@ Overlap::Overlap(const Box& window, const Shape& image) : in_image(window), in_w
     in_window.start[axis] = std::clamp<int64_t>(-window.start[axis], 0, window.shape[axis]);
     in_image.shape[axis] = in_window.shape[axis] = end - begin;
   }
+}
+
+void check_fill_value(double value, DType dtype) {
+  const double stored =
+      visit_dtype(dtype, [&]<class T>() { return convert<double>(convert<T>(value)); });
+  // From 2^53 on, the number may have been rounded on its way here.
+  const bool fits = is_floating(dtype) ? std::isfinite(stored) == std::isfinite(value)
+                                       : stored == value && std::abs(value) < 0x1p53;
+  require(fits, "'fill_values' has ", value, ", which cannot be written exactly as ", dtype,
+          "; choose another value or 'dtype'");
+}
+
+void copy_window(Sample& sample, const Coordinates& origin, const Box& part,
+                 std::span<const double> fill, int channel_axis, const TensorView& out) {
+  Box window = part;
+  std::ranges::transform(part.start, origin, window.start.begin(), std::plus());
+  const Overlap overlap(window, sample.input_shape(0));
+  if (overlap.in_image.shape.volume() > 0) {
+    kernels::parallel_copy(sample.cpu(), sample.input_region(0, overlap.in_image),
+                           MutableStridedView(out).crop(overlap.in_window));
+  }
+  if (overlap.in_window.shape == out.shape) {
+    return;
+  }
+  const bool is_per_channel = fill.size() > 1;
+  const TensorView values =
+      sample.cpu().scratchpad().tensor(out.dtype, {is_per_channel ? out.shape[channel_axis] : 1});
+  for (int64_t index = 0; index < values.size(); ++index) {
+    values.set(index,
+               fill.empty() ? 0 : fill[is_per_channel ? part.start[channel_axis] + index : 0]);
+  }
+  kernels::fill_outside(out, overlap.in_window, values, channel_axis);
 }
 
 Layout PaddedCropArguments::input_layout(const TensorSpec& in) const {

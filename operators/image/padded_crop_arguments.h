@@ -17,6 +17,15 @@ struct Overlap {
   Box in_window;
 };
 
+/// Throws unless `dtype` can hold this one of the `fill_values`.
+void check_fill_value(double value, DType dtype);
+
+/// Writes `part` of a window that starts at `origin` in the first input, converting to the dtype of
+/// `out`. Outside the input it writes `fill`: nothing for zero, one value, or one for each of the
+/// window's indices along `channel_axis`.
+void copy_window(Sample& sample, const Coordinates& origin, const Box& part,
+                 std::span<const double> fill, int channel_axis, const TensorView& out);
+
 /// The shape rules of `crop` and `crop_mirror_normalize`, whose window may be larger than the
 /// image.
 struct PaddedCropArguments : CropArguments {

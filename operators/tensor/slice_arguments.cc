@@ -32,7 +32,14 @@ std::span<const T> read_list(const PerSample<std::vector<T>>& argument, Sample* 
   return sample != nullptr ? argument(*sample) : std::span(argument.constant());
 }
 
-Shape find_axes(const SliceArguments& arguments, Sample* sample, int rank, const Layout& layout) {
+/// What an input without a layout is taken for.
+Layout assumed_layout(int rank) {
+  constexpr std::array kByRank = {"", "", "HW", "HWC", "DHWC"};
+  return rank < std::ssize(kByRank) ? kByRank[rank] : "";
+}
+
+Shape find_axes(const SliceArguments& arguments, Sample* sample, int rank, const Layout& given) {
+  const Layout layout = given.empty() ? assumed_layout(rank) : given;
   Shape axes;
   const auto add = [&](int64_t axis) {
     require(axis >= -rank && axis < rank, "cannot slice axis ", axis, ": there are ", rank,
@@ -142,7 +149,7 @@ void SliceArguments::validate_slice() const {
 }
 
 Shape SliceArguments::infer_slice(const InputSpecs& inputs, const Shape& extents,
-                                  const Layout& layout) const {
+                                  const Layout& layout, bool is_trimmed) const {
   const std::array<const PerSampleBase*, 6> bounds = {&start,   &rel_start, &end,
                                                       &rel_end, &shape,     &rel_shape};
   const bool named = std::ranges::any_of(bounds, &PerSampleBase::given);
@@ -162,7 +169,7 @@ Shape SliceArguments::infer_slice(const InputSpecs& inputs, const Shape& extents
   for (const int64_t axis : sliced) {
     result[axis] = kUnknownExtent;
   }
-  if (!named || !std::ranges::all_of(bounds, &PerSampleBase::is_constant)) {
+  if (is_trimmed || !named || !std::ranges::all_of(bounds, &PerSampleBase::is_constant)) {
     return result;
   }
   const Slice slice = read_named(*this, nullptr, sliced);

@@ -32,7 +32,9 @@ struct SliceArguments {
         .arg("rel_shape", &Self::rel_shape, "`shape` as a fraction of the extent.")
         .arg("axes", &Self::axes,
              "The axes that the coordinates are for, negative ones counting from the last. Empty "
-             "means all. By default W then H, or [1, 0] if the input has no layout.")
+             "means all. By default W then H. Without a layout, two to four axes are \"HW\", "
+             "\"HWC\" "
+             "or \"DHWC\", and the default for more is [1, 0].")
         .arg("axis_names", &Self::axis_names, "`axes` as letters of the layout.")
         .arg("normalized_anchor", &Self::normalized_anchor,
              "Whether a floating-point `anchor` input holds fractions of the extent.")
@@ -44,8 +46,10 @@ struct SliceArguments {
   void validate_slice() const;
 
   /// Checks the inputs, and returns the slice's extents as far as they are known before a sample is
-  /// seen. `extents` and `layout` are those of the tensor that is sliced.
-  Shape infer_slice(const InputSpecs& inputs, const Shape& extents, const Layout& layout) const;
+  /// seen. `extents` and `layout` are those of the tensor that is sliced, and `is_trimmed` says
+  /// that the caller will cut the slice to fit.
+  Shape infer_slice(const InputSpecs& inputs, const Shape& extents, const Layout& layout,
+                    bool is_trimmed = false) const;
 
   /// This sample's slice, whole on the other axes. It may be empty or reach outside `extents`.
   Box slice_box(Sample& sample, const Shape& extents, const Layout& layout) const;

@@ -2,6 +2,7 @@
 
 from . import eager, fn, math, pipeline, tensors, types
 from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, ResizeWarning, StokerWarning
+from ._subscript import newaxis
 from .pipeline import Pipeline, pipeline_def
 
 __version__ = "0.0.1"
@@ -17,6 +18,7 @@ __all__ = [
     "eager",
     "fn",
     "math",
+    "newaxis",
     "pipeline",
     "pipeline_def",
     "tensors",

@@ -10,6 +10,7 @@ namespace stoker::testing {
 using Examples = std::multimap<std::string, Example>;
 using In = const ExampleInputs&;
 
+Examples copy_examples();
 Examples image_examples();
 Examples source_examples();
 Examples statistics_examples();
