@@ -20,6 +20,14 @@ enum class OperatorKind {
   Batch,   ///< Needs all samples at once.
 };
 
+/// One of several calls of an operator that run as one.
+struct FusedCall {
+  /// The operator's struct, prepared.
+  const void* fields;
+  /// What it reads. The sample's inputs are numbered first, and then the results of the calls.
+  std::vector<int> inputs;
+};
+
 /// An operator with its arguments set. Operators are written as plain structs, which `schema.h`
 /// adapts to this. After `prepare` it is const, so any number of batches may be in flight.
 class Operator {
@@ -51,6 +59,12 @@ class Operator {
   virtual int64_t size() const { return 0; }
   virtual const ReaderArguments* reader_arguments() const { return nullptr; }
   virtual const FeedArguments* feed_arguments() const { return nullptr; }
+
+  /// Whether it has `run_fused`, which only a sample operator with one output may have.
+  virtual bool is_fusable() const { return false; }
+  /// Runs calls of this operator as one, and writes the last one's output at once, with the same
+  /// bits as they would give in turn. If it throws, they are run in turn to find which is at fault.
+  virtual void run_fused(Sample& /*sample*/, std::span<const FusedCall> /*calls*/) const {}
 };
 
 /// A named input or output.

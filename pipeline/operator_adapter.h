@@ -99,7 +99,18 @@ class OperatorAdapter final : public Operator {
   const ReaderArguments* reader_arguments() const override { return base<ReaderArguments>(); }
   const FeedArguments* feed_arguments() const override { return base<FeedArguments>(); }
 
+  bool is_fusable() const override { return kIsFusable; }
+
+  void run_fused([[maybe_unused]] Sample& sample,
+                 [[maybe_unused]] std::span<const FusedCall> calls) const override {
+    if constexpr (kIsFusable) {
+      Op::run_fused(sample, calls);
+    }
+  }
+
  private:
+  static constexpr bool kIsFusable = requires { &Op::run_fused; };
+
   template <class Base>
   const Base* base() const {
     if constexpr (std::derived_from<Op, Base>) {

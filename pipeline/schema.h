@@ -11,8 +11,8 @@
 //     known when it is called, and it has accepted them before `run` sees them.
 //   run(Sample&) const or run(CpuBatch&) const. With both, needs_batch() const chooses.
 //
-// and optionally validate(), prepare(), output_count() const and reorder_axes(order), as `Operator`
-// describes them.
+// and optionally validate(), prepare(), output_count() const, reorder_axes(order) and a static
+// run_fused(sample, calls), as `Operator` describes them.
 // Every operator also accepts `name`, `device`, `seed`, `preserve` and `bytes_per_sample_hint`.
 
 namespace stoker {

@@ -1,4 +1,5 @@
 #include <stoker/core/hash.h>
+#include <stoker/pipeline/executor/fusion.h>
 #include <stoker/pipeline/executor/plan.h>
 
 #include <algorithm>
@@ -181,6 +182,7 @@ Plan::Plan(const Graph& graph, uint64_t seed) {
   }
   mark_kept_values(*this, form_stages(*this));
   mark_deferrable_values(*this);
+  fuse_steps(*this);
 }
 
 }  // namespace stoker

@@ -17,6 +17,9 @@ struct Plan {
     uint64_t random_key = 0;
     /// Its place in `readers`, if it is one.
     int reader = -1;
+    /// A fused step has no `op`. It stands for the steps `parts`, which make these calls.
+    std::vector<int> parts;
+    std::vector<FusedCall> calls;
   };
 
   struct Value {
@@ -32,7 +35,10 @@ struct Plan {
   /// One batch operator, or per-sample operators that one thread runs for a sample in one go.
   struct Stage {
     bool is_batch = false;
+    /// One step for each node, from which specs are inferred.
     std::vector<int> steps;
+    /// The steps that run: those above, with fused ones in the place of their parts.
+    std::vector<int> runs;
     /// Values that come from before the stage, that it keeps, and that nothing needs after it.
     std::vector<int> imports;
     std::vector<int> exports;

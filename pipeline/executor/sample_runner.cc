@@ -22,7 +22,10 @@ class SampleRunner::StepSample final : public Sample {
   StepSample(SampleRunner& runner, const Plan::Step& step)
       : runner_(runner), batch_(runner.batch_), step_(step) {}
 
-  int input_count() const override { return step_.node->positional_inputs; }
+  int input_count() const override {
+    return step_.parts.empty() ? step_.node->positional_inputs
+                               : static_cast<int>(step_.inputs.size());
+  }
   const TensorSpec& input_spec(int index) const override {
     return batch_.specs[step_.inputs[index]];
   }
@@ -169,7 +172,7 @@ class SampleRunner::StepSample final : public Sample {
 void SampleRunner::run(int sample) {
   const Scratchpad::Scope scope(worker_.storage());
   begin(sample);
-  for (const int step : stage_.steps) {
+  for (const int step : stage_.runs) {
     run_step(batch_.plan.steps[step]);
   }
 }
@@ -218,13 +221,19 @@ void SampleRunner::run_step(const Plan::Step& step) {
                             ? identity_
                             : batch_.schedule.pick(batch_.position, step.reader, sample_);
       step.op->read(view, pick.index);
-    } else {
+    } else if (step.parts.empty()) {
       step.op->run(view);
+    } else {
+      batch_.plan.steps[step.parts.back()].op->run_fused(view, step.calls);
     }
     if (!view.finish()) {
       throw InternalError("did not set all of its outputs");
     }
   } catch (...) {
+    // Run one by one, the part of a fused step that is at fault fails under its own name.
+    for (size_t part = 0; part < step.parts.size() && !has_blamed_; ++part) {
+      run_step(batch_.plan.steps[step.parts[part]]);
+    }
     blame(step, view.source());
   }
 }
