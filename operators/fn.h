@@ -79,11 +79,59 @@ struct Operand {
   }
 };
 
-// Elementwise, with broadcasting.
+// Elementwise, with broadcasting, as in Python: `/` gives a floating-point result, and a comparison
+// gives a node of bools.
 DataNode operator+(const Operand& a, const Operand& b);
 DataNode operator-(const Operand& a, const Operand& b);
 DataNode operator*(const Operand& a, const Operand& b);
 DataNode operator/(const Operand& a, const Operand& b);
+DataNode operator%(const Operand& a, const Operand& b);
+DataNode operator==(const Operand& a, const Operand& b);
+DataNode operator!=(const Operand& a, const Operand& b);
+DataNode operator<(const Operand& a, const Operand& b);
+DataNode operator<=(const Operand& a, const Operand& b);
+DataNode operator>(const Operand& a, const Operand& b);
+DataNode operator>=(const Operand& a, const Operand& b);
+DataNode operator&(const Operand& a, const Operand& b);
+DataNode operator|(const Operand& a, const Operand& b);
+DataNode operator^(const Operand& a, const Operand& b);
+DataNode operator+(const Operand& a);
 DataNode operator-(const Operand& a);
+DataNode operator~(const Operand& a);
 
+/// The functions of Python's `stoker.math`, and `floordiv` for its `//`.
+namespace math {
+
+DataNode abs(const Operand& x);
+DataNode fabs(const Operand& x);
+DataNode floor(const Operand& x);
+DataNode ceil(const Operand& x);
+DataNode sqrt(const Operand& x);
+DataNode rsqrt(const Operand& x);
+DataNode cbrt(const Operand& x);
+DataNode exp(const Operand& x);
+DataNode log(const Operand& x);
+DataNode log2(const Operand& x);
+DataNode log10(const Operand& x);
+DataNode sin(const Operand& x);
+DataNode cos(const Operand& x);
+DataNode tan(const Operand& x);
+DataNode asin(const Operand& x);
+DataNode acos(const Operand& x);
+DataNode atan(const Operand& x);
+DataNode sinh(const Operand& x);
+DataNode cosh(const Operand& x);
+DataNode tanh(const Operand& x);
+DataNode asinh(const Operand& x);
+DataNode acosh(const Operand& x);
+DataNode atanh(const Operand& x);
+DataNode atan2(const Operand& y, const Operand& x);
+DataNode pow(const Operand& base, const Operand& exponent);
+DataNode fpow(const Operand& base, const Operand& exponent);
+DataNode floordiv(const Operand& a, const Operand& b);
+DataNode min(const Operand& a, const Operand& b);
+DataNode max(const Operand& a, const Operand& b);
+DataNode clamp(const Operand& value, const Operand& lo, const Operand& hi);
+
+}  // namespace math
 }  // namespace stoker

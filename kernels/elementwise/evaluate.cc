@@ -21,6 +21,8 @@ using Step = Expression::Step;
 constexpr int64_t kCacheBudgetBytes = 24 << 10;
 constexpr int64_t kSmallestTile = 256;
 constexpr int64_t kWidestVector = 64;
+// Tiles hold about the same amount of work, so this many are worth waking a thread for.
+constexpr int64_t kTilesPerPart = 256;
 
 struct Tiling {
   Shape shape;       // Of the output, with its axes merged.
@@ -29,6 +31,20 @@ struct Tiling {
   int64_t rows;      // In a full tile.
 
   int64_t tile_size() const { return rows * row_size; }
+  int64_t tiles_per_line() const { return (shape[axis] + rows - 1) / rows; }
+  int64_t tile_count() const { return shape.slice(0, axis).volume() * tiles_per_line(); }
+
+  /// Where a tile begins, on the axes up to the one that is cut.
+  Coordinates start_of(int64_t tile) const {
+    Coordinates start = Shape::filled(axis + 1, 0);
+    start[axis] = tile % tiles_per_line() * rows;
+    int64_t line = tile / tiles_per_line();
+    for (int outer = axis - 1; outer >= 0; --outer) {
+      start[outer] = line % shape[outer];
+      line /= shape[outer];
+    }
+    return start;
+  }
 };
 
 Tiling choose_tiling(const Shape& shape, std::span<const Step> steps) {
@@ -83,16 +99,20 @@ class Evaluator {
         slot.shape = &shapes[operand++];
       } else {
         slot.values = slot.buffer;
-        slot.loop = find_loop(steps[i].opcode, steps[i].dtype, steps[steps[i].arguments[0]].dtype);
+        const Step& step = steps[i];
+        slot.loop = find_loop({step.opcode, step.dtype, steps[step.arguments[0]].dtype,
+                               steps[step.arguments[step.num_arguments - 1]].dtype});
       }
     }
   }
 
-  void run(std::byte* out) {
+  /// Computes `count` tiles of the tensor `out`, from the one numbered `first`.
+  void run(std::byte* out, int64_t first, int64_t count) {
     const int axis = tiling_.axis;
     const int64_t row_bytes = tiling_.row_size * slots_.back().element_size;
-    Coordinates start = Shape::filled(axis + 1, 0);
-    while (start[0] < tiling_.shape[0]) {
+    Coordinates start = tiling_.start_of(first);
+    out += (first / tiling_.tiles_per_line() * tiling_.shape[axis] + start[axis]) * row_bytes;
+    for (; count > 0; --count) {
       const int64_t rows = std::min(tiling_.rows, tiling_.shape[axis] - start[axis]);
       compute_tile(start, rows, out);
       out += rows * row_bytes;
@@ -209,9 +229,21 @@ void evaluate(CpuContext& cpu, const Expression& expression,
   }
   Shape shape = out.shape;
   merge_broadcast_axes(shape, shapes);
-  if (out.size() > 0) {
-    Evaluator(cpu.scratchpad(), steps, choose_tiling(shape, steps), operands, shapes).run(out.data);
+  if (out.size() == 0) {
+    return;
   }
+  const Tiling tiling = choose_tiling(shape, steps);
+  const int64_t tiles = tiling.tile_count();
+  if (tiles < 2 * kTilesPerPart) {
+    Evaluator(cpu.scratchpad(), steps, tiling, operands, shapes).run(out.data, 0, tiles);
+    return;
+  }
+  const int64_t parts = (tiles + kTilesPerPart - 1) / kTilesPerPart;
+  cpu.parallel_for(parts, [&](CpuContext& thread, int64_t part) {
+    const int64_t first = part * kTilesPerPart;
+    Evaluator(thread.scratchpad(), steps, tiling, operands, shapes)
+        .run(out.data, first, std::min(kTilesPerPart, tiles - first));
+  });
 }
 
 }  // namespace stoker::kernels

@@ -16,24 +16,34 @@ DType next_stop(DType from, DType to) {
   return from != DType::Float32 && (is_half(from) || is_half(to)) ? DType::Float32 : to;
 }
 
-bool accepts(Opcode opcode, DType dtype, size_t num_arguments) {
-  const bool is_real = is_floating(dtype) && !is_half(dtype);
-  const bool is_number = is_real || is_integer(dtype);
-  switch (opcode) {
-    case Opcode::Negate:
-      return num_arguments == 1 && is_number;
-    case Opcode::Add:
-    case Opcode::Subtract:
-      return num_arguments == 2 && is_number;
-    case Opcode::Multiply:
-      return num_arguments == 2 && (is_number || dtype == DType::Bool);
-    case Opcode::Divide:
-      return num_arguments == 2 && is_real;
-    case Opcode::Operand:
-    case Opcode::Convert:
-      break;
+size_t argument_count(Opcode opcode) {
+  return opcode <= Opcode::Absolute || opcode == Opcode::Not || opcode > Opcode::Atan2 ? 1 : 2;
+}
+
+/// The types are those of the first and the last argument.
+bool accepts(Opcode opcode, DType first, DType last) {
+  const bool is_real = is_floating(first) && !is_half(first);
+  if (first != last) {
+    return is_comparison(opcode) && std::min(first, last) == DType::UInt64 &&
+           std::max(first, last) == DType::Int64;
   }
-  return false;
+  if (opcode <= Opcode::CapToInt64) {
+    return opcode == Opcode::CapToInt64 && first == DType::UInt64;
+  }
+  if (is_bitwise(opcode)) {
+    return !is_floating(first);
+  }
+  if (opcode == Opcode::Absolute && is_unsigned_integer(first)) {
+    return false;
+  }
+  return is_real || (is_integer(first) && opcode < Opcode::Atan2);
+}
+
+DType result_type(Opcode opcode, DType argument) {
+  if (opcode == Opcode::CapToInt64) {
+    return DType::Int64;
+  }
+  return is_comparison(opcode) ? DType::Bool : argument;
 }
 
 }  // namespace
@@ -55,17 +65,19 @@ Expression::Value Expression::convert(Value value, DType dtype) {
 
 Expression::Value Expression::apply(Opcode opcode, std::span<const Value> arguments) {
   const DType dtype = arguments.empty() ? DType::Bool : dtype_at(arguments.front());
-  const auto has_dtype = [&](Value value) { return dtype_at(value) == dtype; };
-  if (!accepts(opcode, dtype, arguments.size()) || !std::ranges::all_of(arguments, has_dtype)) {
+  if (arguments.size() != argument_count(opcode) ||
+      !accepts(opcode, dtype, dtype_at(arguments.back()))) {
     throw InternalError("opcode ", static_cast<int>(opcode), " does not take these ",
                         arguments.size(), " arguments, the first of which is ", dtype);
   }
-  Step step{opcode, dtype, static_cast<int>(arguments.size()), {}};
+  Step step{opcode, result_type(opcode, dtype), static_cast<int>(arguments.size()), {}};
   std::ranges::copy(arguments, step.arguments.begin());
   return append(step);
 }
 
 Expression::Value Expression::append(const Step& step) {
+  constexpr size_t kUsualSteps = 16;  // Expressions are built for each sample, however small.
+  steps_.reserve(kUsualSteps);
   steps_.push_back(step);
   return static_cast<Value>(steps_.size() - 1);
 }

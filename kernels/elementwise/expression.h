@@ -9,16 +9,70 @@
 
 namespace stoker::kernels {
 
-/// What one step of an expression does to each element.
+/// What one step of an expression does to each element. A number is an integer or a real, and a
+/// real is float32 or float64. Integer results wrap.
 enum class Opcode : uint8_t {
   Operand,  // Reads a tensor.
   Convert,
+  CapToInt64,  // From uint64, saturating.
+
+  // Of one number.
   Negate,
+  Absolute,  // Not of unsigned integers.
+
+  // Of two numbers.
   Add,
   Subtract,
   Multiply,
-  Divide,
+  Divide,     // Integers truncate. An integer divisor of zero is an error.
+  Remainder,  // Of a truncating division, so it has the dividend's sign.
+  Power,      // For integers a negative exponent divides 1 by the power.
+  Minimum,    // These two propagate NaN.
+  Maximum,
+
+  // Of two numbers, giving bool. A uint64 may also be compared with an int64.
+  Equal,
+  Less,
+  LessEqual,
+
+  // Of integers or bools.
+  Not,
+  And,
+  Or,
+  Xor,
+
+  // Of two reals.
+  Atan2,
+
+  // Of one real.
+  Floor,
+  Ceil,
+  Sqrt,
+  Rsqrt,
+  Cbrt,
+  Exp,
+  Log,
+  Log2,
+  Log10,
+  Sin,
+  Cos,
+  Tan,
+  Asin,
+  Acos,
+  Atan,
+  Sinh,
+  Cosh,
+  Tanh,
+  Asinh,
+  Acosh,
+  Atanh,
 };
+
+constexpr bool is_comparison(Opcode opcode) {
+  return opcode >= Opcode::Equal && opcode <= Opcode::LessEqual;
+}
+
+constexpr bool is_bitwise(Opcode opcode) { return opcode >= Opcode::Not && opcode <= Opcode::Xor; }
 
 /// An elementwise computation as a list of typed steps, the last of which is the result. It knows
 /// nothing of shapes or devices, and converts nothing by itself: promotion is the caller's rule.
@@ -43,8 +97,8 @@ class Expression {
   /// The 16-bit floating-point types go by way of float32. Adds no step if the type is the same.
   Value convert(Value value, DType dtype);
 
-  /// Appends an operation on arguments of one type, which is also the result's. All take float32
-  /// and float64, all but Divide take integers and wrap, and Multiply takes bool.
+  /// Appends an operation. Unless `Opcode` says otherwise, the arguments have one type, which is
+  /// also the result's.
   Value apply(Opcode opcode, std::span<const Value> arguments);
 
   std::span<const Step> steps() const { return steps_; }

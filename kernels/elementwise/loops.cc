@@ -1,28 +1,36 @@
-// These loops are plain C++, which the compiler vectorizes once for each of Highway's targets.
-// Highway's own operations lack several of the type pairs, such as 8-bit multiplication.
-
 #include <stoker/kernels/elementwise/loops.h>
 
 #include <stoker/kernels/convert/convert.h>
 #include <stoker/kernels/simd.h>
+
+#include <cmath>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stoker/kernels/elementwise/loops.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <stoker/kernels/elementwise/plain_loop-inl.h>
+
 HWY_BEFORE_NAMESPACE();
 namespace stoker::kernels::HWY_NAMESPACE {
 namespace {
-
-/// What to compute in. C++ would promote narrow unsigned integers to int, which can overflow.
-template <class T>
-using Wide = decltype(T{} + 0U);
 
 struct Negate {
   template <class T>
   static T apply(T a) {
     return static_cast<T>(-static_cast<Wide<T>>(a));
+  }
+};
+
+struct Absolute {
+  template <class T>
+  static T apply(T a) {
+    if constexpr (std::floating_point<T>) {
+      return std::fabs(a);
+    } else {
+      return static_cast<std::make_signed_t<T>>(a) < 0 ? Negate::apply(a) : a;
+    }
   }
 };
 
@@ -54,13 +62,8 @@ struct Divide {
   }
 };
 
-// Bools are read as bytes, since other libraries store true as any nonzero value.
-struct IsTrue {
-  static uint8_t apply(uint8_t a) { return a != 0 ? 1 : 0; }
-};
-
-struct AreBothTrue {
-  static uint8_t apply(uint8_t a, uint8_t b) { return IsTrue::apply(a) & IsTrue::apply(b); }
+struct CapToInt64 {
+  static uint64_t apply(uint64_t a) { return a > INT64_MAX ? INT64_MAX : a; }
 };
 
 template <class Out>
@@ -71,23 +74,6 @@ struct Cast {
   }
 };
 
-template <class Operation, class In>
-void elementwise(std::byte* out, const std::byte* const* arguments, int64_t count) {
-  const auto* a = reinterpret_cast<const In*>(arguments[0]);
-  if constexpr (requires { Operation::apply(In{}); }) {
-    auto* result = reinterpret_cast<decltype(Operation::apply(In{}))*>(out);
-    for (int64_t i = 0; i < count; ++i) {
-      result[i] = Operation::apply(a[i]);
-    }
-  } else {
-    const auto* b = reinterpret_cast<const In*>(arguments[1]);
-    auto* result = reinterpret_cast<In*>(out);
-    for (int64_t i = 0; i < count; ++i) {
-      result[i] = Operation::apply(a[i], b[i]);
-    }
-  }
-}
-
 template <class In>
 void convert_to_float(std::byte* out, const std::byte* const* arguments, int64_t count) {
   kernels::to_float(arguments[0], dtype_of<In>, reinterpret_cast<float*>(out), count);
@@ -96,18 +82,6 @@ void convert_to_float(std::byte* out, const std::byte* const* arguments, int64_t
 template <class Out>
 void convert_from_float(std::byte* out, const std::byte* const* arguments, int64_t count) {
   kernels::from_float(reinterpret_cast<const float*>(arguments[0]), out, dtype_of<Out>, count);
-}
-
-/// Wrapping arithmetic gives the same bits whatever the sign, so unsigned loops serve both.
-template <class Operation>
-Loop arithmetic_loop(DType dtype) {
-  return visit_dtype(dtype, []<class T>() -> Loop {
-    if constexpr (std::floating_point<T>) {
-      return elementwise<Operation, T>;
-    } else {
-      return elementwise<Operation, hwy::UnsignedFromSize<sizeof(T)>>;
-    }
-  });
 }
 
 template <class Out, class In>
@@ -129,27 +103,33 @@ Loop conversion_loop() {
   }
 }
 
-Loop select_loop(Opcode opcode, DType result, DType argument) {
-  switch (opcode) {
+Loop select_loop(const Signature& signature) {
+  const DType dtype = signature.result;
+  switch (signature.opcode) {
     case Opcode::Convert:
-      return visit_dtype(result, [&]<class Out>() {
-        return visit_dtype(argument, []<class In>() { return conversion_loop<Out, In>(); });
+      return visit_dtype(dtype, [&]<class Out>() {
+        return visit_dtype(signature.first, []<class In>() { return conversion_loop<Out, In>(); });
       });
+    case Opcode::CapToInt64:
+      return elementwise<CapToInt64, uint64_t>;
     case Opcode::Negate:
-      return arithmetic_loop<Negate>(result);
+      return signless_loop<Negate>(dtype);
+    case Opcode::Absolute:
+      return signless_loop<Absolute>(dtype);
     case Opcode::Add:
-      return arithmetic_loop<Add>(result);
+      return signless_loop<Add>(dtype);
     case Opcode::Subtract:
-      return arithmetic_loop<Subtract>(result);
+      return signless_loop<Subtract>(dtype);
     case Opcode::Multiply:
-      return result == DType::Bool ? elementwise<AreBothTrue, uint8_t>
-                                   : arithmetic_loop<Multiply>(result);
+      return signless_loop<Multiply>(dtype);
     case Opcode::Divide:
-      return result == DType::Float32 ? elementwise<Divide, float> : elementwise<Divide, double>;
-    case Opcode::Operand:
-      break;
+      if (is_integer(dtype)) {
+        return nullptr;
+      }
+      return dtype == DType::Float32 ? elementwise<Divide, float> : elementwise<Divide, double>;
+    default:
+      return nullptr;
   }
-  return nullptr;
 }
 
 }  // namespace
@@ -161,11 +141,14 @@ namespace stoker::kernels {
 
 HWY_EXPORT(select_loop);
 
-Loop find_loop(Opcode opcode, DType result, DType argument) {
-  const Loop loop = HWY_DYNAMIC_DISPATCH(select_loop)(opcode, result, argument);
+Loop find_loop(const Signature& signature) {
+  Loop loop = HWY_DYNAMIC_DISPATCH(select_loop)(signature);
+  for (const auto find : {find_logic_loop, find_integer_loop, find_function_loop}) {
+    loop = loop != nullptr ? loop : find(signature);
+  }
   if (loop == nullptr) {
-    throw InternalError("opcode ", static_cast<int>(opcode), " has no loop from ", argument, " to ",
-                        result);
+    throw InternalError("opcode ", static_cast<int>(signature.opcode), " has no loop from ",
+                        signature.first, " to ", signature.result);
   }
   return loop;
 }

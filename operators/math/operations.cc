@@ -2,73 +2,136 @@
 
 #include <stoker/operators/math/type_rules.h>
 
-#include <optional>
+#include <algorithm>
 
 namespace stoker::operators {
 namespace {
 
 using kernels::Expression;
 using kernels::Opcode;
+using enum Operation::Types;
+using enum Operation::Form;
 
-struct Rule {
-  std::string_view symbol;
-  int operand_count;
-  std::optional<Opcode> opcode;  // None leaves the operand as it is.
-  bool allows_all_bool = false;
-  bool gives_reals = false;
+constexpr Operation kOperations[] = {
+    {"pos", "+", 1, Any, Opcode::Convert, Identity},
+    {"neg", "-", 1, Numbers, Opcode::Negate},
+    {"add", "+", 2, Numbers, Opcode::Add},
+    {"sub", "-", 2, Numbers, Opcode::Subtract},
+    {"mul", "*", 2, Any, Opcode::Multiply},
+    {"div", "/", 2, Reals, Opcode::Divide},
+    // As in DALI, this does not round a floating-point quotient.
+    {"floordiv", "//", 2, Numbers, Opcode::Divide},
+    {"mod", "%", 2, Numbers, Opcode::Remainder},
+    {"pow", "**", 2, Numbers, Opcode::Power},
+    {"eq", "==", 2, Comparison, Opcode::Equal},
+    {"ne", "!=", 2, Comparison, Opcode::Equal, Inverted},
+    {"lt", "<", 2, Comparison, Opcode::Less},
+    {"le", "<=", 2, Comparison, Opcode::LessEqual},
+    {"gt", ">", 2, Comparison, Opcode::Less, Swapped},
+    {"ge", ">=", 2, Comparison, Opcode::LessEqual, Swapped},
+    {"invert", "~", 1, Bits, Opcode::Not},
+    {"bitwise_and", "&", 2, Bits, Opcode::And},
+    {"bitwise_or", "|", 2, Bits, Opcode::Or},
+    {"bitwise_xor", "^", 2, Bits, Opcode::Xor},
+    {"abs", "abs", 1, Numbers, Opcode::Absolute},
+    {"min", "min", 2, Numbers, Opcode::Minimum},
+    {"max", "max", 2, Numbers, Opcode::Maximum},
+    {"clamp", "clamp", 3, Numbers, Opcode::Maximum, Clamp},
+    {"fpow", "fpow", 2, Reals, Opcode::Power},
+    {"atan2", "atan2", 2, Reals, Opcode::Atan2},
+    {"fabs", "fabs", 1, Reals, Opcode::Absolute},
+    {"floor", "floor", 1, Reals, Opcode::Floor},
+    {"ceil", "ceil", 1, Reals, Opcode::Ceil},
+    {"sqrt", "sqrt", 1, Reals, Opcode::Sqrt},
+    {"rsqrt", "rsqrt", 1, Reals, Opcode::Rsqrt},
+    {"cbrt", "cbrt", 1, Reals, Opcode::Cbrt},
+    {"exp", "exp", 1, Reals, Opcode::Exp},
+    {"log", "log", 1, Reals, Opcode::Log},
+    {"log2", "log2", 1, Reals, Opcode::Log2},
+    {"log10", "log10", 1, Reals, Opcode::Log10},
+    {"sin", "sin", 1, Reals, Opcode::Sin},
+    {"cos", "cos", 1, Reals, Opcode::Cos},
+    {"tan", "tan", 1, Reals, Opcode::Tan},
+    {"asin", "asin", 1, Reals, Opcode::Asin},
+    {"acos", "acos", 1, Reals, Opcode::Acos},
+    {"atan", "atan", 1, Reals, Opcode::Atan},
+    {"sinh", "sinh", 1, Reals, Opcode::Sinh},
+    {"cosh", "cosh", 1, Reals, Opcode::Cosh},
+    {"tanh", "tanh", 1, Reals, Opcode::Tanh},
+    {"asinh", "asinh", 1, Reals, Opcode::Asinh},
+    {"acosh", "acosh", 1, Reals, Opcode::Acosh},
+    {"atanh", "atanh", 1, Reals, Opcode::Atanh},
 };
 
-Rule rule_of(Operation operation) {
-  switch (operation) {
-    case Operation::Plus:
-      return {.symbol = "+", .operand_count = 1, .allows_all_bool = true};
-    case Operation::Negate:
-      return {.symbol = "-", .operand_count = 1, .opcode = Opcode::Negate};
-    case Operation::Add:
-      return {.symbol = "+", .operand_count = 2, .opcode = Opcode::Add};
-    case Operation::Subtract:
-      return {.symbol = "-", .operand_count = 2, .opcode = Opcode::Subtract};
-    case Operation::Multiply:
-      return {
-          .symbol = "*", .operand_count = 2, .opcode = Opcode::Multiply, .allows_all_bool = true};
-    case Operation::Divide:
-      return {.symbol = "/", .operand_count = 2, .opcode = Opcode::Divide, .gives_reals = true};
+/// Brings an operand to the type that the kernel works in.
+Expression::Value convert_operand(Expression& expression, const Operation& operation,
+                                  const Term& operand, DType common) {
+  // This is the only promotion of an integer that can change its value, and so the order of two.
+  if (operand.dtype == DType::UInt64 && common == DType::Int64) {
+    if (operation.types == Comparison) {
+      return operand.value;
+    }
+    if (operation.opcode == Opcode::Minimum || operation.opcode == Opcode::Maximum) {
+      return expression.apply(Opcode::CapToInt64, std::array{operand.value});
+    }
   }
-  throw InternalError("there is no operation number ", static_cast<int>(operation));
+  const bool compares_bools = operation.types == Comparison && common == DType::Bool;
+  return expression.convert(operand.value, compares_bools ? DType::UInt8 : working_type(common));
 }
 
-DType result_type(const Rule& rule, std::span<const Term> operands) {
-  DType dtype = operands.front().dtype;
-  for (const Term& operand : operands) {
-    dtype = promote(dtype, operand.dtype);
+Expression::Value append_steps(Expression& expression, const Operation& operation,
+                               std::span<const Expression::Value> values, DType common) {
+  const Opcode opcode = operation.opcode;
+  switch (operation.form) {
+    case Swapped:
+      return expression.apply(opcode, std::array{values[1], values[0]});
+    case Inverted:
+      return expression.apply(Opcode::Not, std::array{expression.apply(opcode, values)});
+    case Clamp:
+      return expression.apply(Opcode::Minimum,
+                              std::array{expression.apply(opcode, values.first(2)), values[2]});
+    default:
+      return expression.apply(
+          opcode == Opcode::Multiply && common == DType::Bool ? Opcode::And : opcode, values);
   }
-  require(dtype != DType::Bool || rule.allows_all_bool, "'", rule.symbol,
-          "' needs an operand that is not bool. Multiply one by 1 to make it a number");
-  return rule.gives_reals && !is_floating(dtype) ? DType::Float32 : dtype;
 }
 
 }  // namespace
 
-std::span<const EnumName> enum_names(Operation) {
-  static constexpr EnumName kNames[] = {{Operation::Plus, "pos"},     {Operation::Negate, "neg"},
-                                        {Operation::Add, "add"},      {Operation::Subtract, "sub"},
-                                        {Operation::Multiply, "mul"}, {Operation::Divide, "div"}};
-  return kNames;
+const Operation& find_operation(std::string_view name) {
+  const Operation* match = std::ranges::find(kOperations, name, &Operation::name);
+  require(match != std::end(kOperations), "there is no operation '", name.substr(0, 80), "'");
+  return *match;
 }
 
-Term append_operation(Expression& expression, Operation operation, std::span<const Term> operands) {
-  const Rule rule = rule_of(operation);
-  require(std::ssize(operands) == rule.operand_count, "'", operation, "' takes ",
-          rule.operand_count, " operands, but got ", operands.size());
-  const DType dtype = result_type(rule, operands);
-  if (!rule.opcode) {
-    return {expression.convert(operands.front().value, dtype), dtype};
+DType common_type(const Operation& operation, std::span<const Term> operands) {
+  DType dtype = operands.front().dtype;
+  for (const Term& operand : operands) {
+    dtype = promote(dtype, operand.dtype);
   }
-  std::array<Expression::Value, Expression::kMaxArguments> arguments{};
+  require(dtype != DType::Bool || (operation.types != Numbers && operation.types != Reals), "'",
+          operation.symbol,
+          "' needs an operand that is not bool. Multiply one by 1 to make it a number");
+  require(operation.types != Bits || !is_floating(dtype), "'", operation.symbol,
+          "' takes integers and bools, but got ", dtype,
+          ". Cast it, or put comparisons in parentheses");
+  return operation.types == Reals && !is_floating(dtype) ? DType::Float32 : dtype;
+}
+
+Term append_operation(Expression& expression, const Operation& operation,
+                      std::span<const Term> operands) {
+  const DType common = common_type(operation, operands);
+  if (operation.form == Identity ||
+      (operation.opcode == Opcode::Absolute && is_unsigned_integer(common))) {
+    return {expression.convert(operands.front().value, common), common};
+  }
+  std::array<Expression::Value, Operation::kMaxOperands> values{};
   for (size_t index = 0; index < operands.size(); ++index) {
-    arguments[index] = expression.convert(operands[index].value, working_type(dtype));
+    values[index] = convert_operand(expression, operation, operands[index], common);
   }
-  const auto result = expression.apply(*rule.opcode, std::span(arguments).first(operands.size()));
+  const auto result =
+      append_steps(expression, operation, std::span(values).first(operands.size()), common);
+  const DType dtype = operation.types == Comparison ? DType::Bool : common;
   return {expression.convert(result, dtype), dtype};
 }
 

@@ -3,13 +3,36 @@
 #include <stoker/kernels/elementwise/expression.h>
 
 #include <span>
+#include <string_view>
 
 namespace stoker::operators {
 
-/// An arithmetic operation, as users write it on nodes.
-enum class Operation : uint8_t { Plus, Negate, Add, Subtract, Multiply, Divide };
+/// An operator or a mathematical function, as users write it on nodes.
+struct Operation {
+  static constexpr int kMaxOperands = 3;
 
-std::span<const EnumName> enum_names(Operation);
+  /// Which types it takes and gives, once the operands' types are promoted to one.
+  enum class Types : uint8_t {
+    Any,         ///< Gives that type.
+    Numbers,     ///< Gives that type, which is not bool.
+    Reals,       ///< Like `Numbers`, but integers become float32.
+    Bits,        ///< Gives that type, which is not floating-point.
+    Comparison,  ///< Gives bool.
+  };
+
+  /// How its kernel steps differ from one `opcode` applied to the operands.
+  enum class Form : uint8_t { Plain, Identity, Swapped, Inverted, Clamp };
+
+  std::string_view name;
+  std::string_view symbol;
+  int operand_count;
+  Types types;
+  kernels::Opcode opcode;
+  Form form = Form::Plain;
+};
+
+/// Throws `ArgumentError` if there is none of this name.
+const Operation& find_operation(std::string_view name);
 
 /// A value in an expression that is being built.
 struct Term {
@@ -18,10 +41,12 @@ struct Term {
   DType dtype;
 };
 
+/// The type that the operands are promoted to. Throws `ArgumentError` if `operation` refuses it.
+DType common_type(const Operation& operation, std::span<const Term> operands);
+
 /// Appends `operation` to `expression`, with the conversions that promotion calls for. The result
 /// may be an operand of the next call, and a chain gives the same bits as its parts would alone.
-/// Throws `ArgumentError` if the operation does not take these types.
-Term append_operation(kernels::Expression& expression, Operation operation,
+Term append_operation(kernels::Expression& expression, const Operation& operation,
                       std::span<const Term> operands);
 
 }  // namespace stoker::operators

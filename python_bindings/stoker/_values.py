@@ -12,6 +12,7 @@ import numpy.typing as npt
 from . import _arrays, _native
 from ._enums import DALIDataType, NamedValue, to_dali_type
 from ._errors import ArgumentError
+from ._scalar_arithmetic import floordiv, mod, power
 
 _TEXT = (str, bytes, os.PathLike)
 _INT32 = np.iinfo(np.int32)
@@ -32,7 +33,7 @@ def _retyped(dtype: DALIDataType) -> Callable[["ScalarConstant"], "ScalarConstan
     return lambda self: ScalarConstant(self.value, dtype)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ScalarConstant:
     """A number with a dtype, for use in expressions and arguments."""
 
@@ -43,6 +44,24 @@ class ScalarConstant:
     __sub__, __rsub__ = _folded(operator.sub), _folded(operator.sub, reverse=True)
     __mul__, __rmul__ = _folded(operator.mul), _folded(operator.mul, reverse=True)
     __truediv__, __rtruediv__ = _folded(operator.truediv), _folded(operator.truediv, reverse=True)
+    __floordiv__, __rfloordiv__ = _folded(floordiv), _folded(floordiv, reverse=True)
+    __mod__, __rmod__ = _folded(mod), _folded(mod, reverse=True)
+    __pow__, __rpow__ = _folded(power), _folded(power, reverse=True)
+    __and__ = __rand__ = _folded(operator.and_)
+    __or__ = __ror__ = _folded(operator.or_)
+    __xor__ = __rxor__ = _folded(operator.xor)
+    __eq__, __ne__ = _folded(operator.eq), _folded(operator.ne)
+    __lt__, __le__ = _folded(operator.lt), _folded(operator.le)
+    __gt__, __ge__ = _folded(operator.gt), _folded(operator.ge)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+    def __pos__(self) -> "ScalarConstant":
+        return self
+
+    def __abs__(self) -> "ScalarConstant":
+        return ScalarConstant(abs(self.value), self.dtype)
 
     def __neg__(self) -> "ScalarConstant":
         return ScalarConstant(-self.value, self.dtype)

@@ -46,68 +46,146 @@ std::vector<DType> all_dtypes() {
 
 uint64_t wrap(uint64_t bits, DType dtype) { return bits & (~0ULL >> (64 - 8 * size_of(dtype))); }
 
+bool same(double a, double b) {
+  return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+}
+
+using Integer = __int128;
+
+Integer integer_at(const Tensor& tensor, int64_t index) {
+  const DType dtype = tensor.view.dtype;
+  if (dtype == DType::Bool) {
+    return tensor.bits_at({index}) != 0 ? 1 : 0;
+  }
+  return is_unsigned_integer(dtype) ? Integer{tensor.bits_at({index})}
+                                    : Integer{tensor.view.get<int64_t>(index)};
+}
+
 template <class T>
 T reference(Opcode opcode, T a, T b) {
   switch (opcode) {
     case Opcode::Negate:
       return -a;
+    case Opcode::Absolute:
+      return a < 0 ? -a : a + 0;
     case Opcode::Add:
       return a + b;
     case Opcode::Subtract:
       return a - b;
     case Opcode::Multiply:
       return a * b;
+    case Opcode::Minimum:
+      return std::isnan(static_cast<double>(a)) || a < b ? a : b;
+    case Opcode::Maximum:
+      return std::isnan(static_cast<double>(a)) || a > b ? a : b;
+    case Opcode::Equal:
+      return a == b;
+    case Opcode::Less:
+      return a < b;
+    case Opcode::LessEqual:
+      return a <= b;
     default:
       return a / b;
   }
 }
 
-bool same(double a, double b) {
-  return std::isnan(a) ? std::isnan(b) : a == b && std::signbit(a) == std::signbit(b);
+uint64_t wrapping_power(uint64_t base, uint64_t exponent) {
+  return exponent == 0 ? 1
+                       : wrapping_power(base * base, exponent / 2) * (exponent % 2 == 1 ? base : 1);
 }
 
-void check_operation(Opcode opcode, DType dtype, int64_t size, Rng& rng) {
-  const Tensor a(dtype, {size}, rng);
-  const Tensor b(dtype, {size}, rng);
-  const Tensor out(dtype, {size}, rng);
+Integer integer_reference(Opcode opcode, Integer a, Integer b) {
+  switch (opcode) {
+    case Opcode::CapToInt64:
+      return a > INT64_MAX ? INT64_MAX : a;
+    case Opcode::Multiply:
+      return static_cast<uint64_t>(a) * static_cast<uint64_t>(b);
+    case Opcode::Remainder:
+      return a % b;
+    case Opcode::Power:
+      return b < 0 && a != 1 && a != -1 ? 0 : wrapping_power(a, b < 0 ? -b : b);
+    case Opcode::Not:
+      return ~a;
+    case Opcode::And:
+      return a & b;
+    case Opcode::Or:
+      return a | b;
+    case Opcode::Xor:
+      return a ^ b;
+    default:
+      return reference(opcode, a, b);
+  }
+}
+
+/// Random bits are seldom equal, small or extreme.
+void plant_hard_values(const Tensor& tensor, bool allows_zero, Rng& rng) {
+  constexpr std::array<double, 8> kHard = {-1e30, -1, 0, 1, 2, 3, 1e30, NAN};
+  for (int64_t i = 0; i < tensor.view.size(); ++i) {
+    if (rng.below(2) == 0) {
+      tensor.view.set(i, kHard[rng.below(kHard.size())]);
+    }
+    if (!allows_zero && tensor.bits_at({i}) == 0) {
+      tensor.view.set(i, 7);
+    }
+  }
+}
+
+void check_operation(Opcode opcode, DType first, DType second, int64_t size, Rng& rng) {
+  SCOPED_TRACE(concat("opcode ", static_cast<int>(opcode), ", ", size, " of ", first, second));
   Expression expression;
-  const std::array values = {expression.operand(dtype), expression.operand(dtype)};
-  expression.apply(opcode, std::span(values).first(opcode == Opcode::Negate ? 1 : 2));
+  const std::array values = {expression.operand(first), expression.operand(second)};
+  const bool is_unary = opcode <= Opcode::Absolute || opcode == Opcode::Not;
+  const DType dtype =
+      expression.dtype_at(expression.apply(opcode, std::span(values).first(is_unary ? 1 : 2)));
+  const Tensor a(first, {size}, rng);
+  const Tensor b(second, {size}, rng);
+  const Tensor out(dtype, {size}, rng);
+  plant_hard_values(a, opcode != Opcode::Power, rng);
+  plant_hard_values(b, opcode != Opcode::Divide && opcode != Opcode::Remainder, rng);
   CpuContext cpu;
   evaluate(cpu, expression, std::array<ConstTensorView, 2>{a.view, b.view}, out.view);
 
   for (int64_t i = 0; i < size; ++i) {
-    if (dtype == DType::Bool) {
-      ASSERT_EQ(out.bits_at({i}), a.bits_at({i}) != 0 && b.bits_at({i}) != 0 ? 1U : 0U);
-    } else if (is_integer(dtype)) {
-      ASSERT_EQ(out.bits_at({i}), wrap(reference(opcode, a.bits_at({i}), b.bits_at({i})), dtype));
-    } else {
+    if (is_floating(first)) {
       // One operation in float64 rounds to float32 as the operation in float32 would.
       const double exact = reference(opcode, a.view.get<double>(i), b.view.get<double>(i));
       ASSERT_PRED2(same, out.view.get<double>(i),
                    dtype == DType::Float32 ? static_cast<float>(exact) : exact);
+    } else {
+      const Integer exact = integer_reference(opcode, integer_at(a, i), integer_at(b, i));
+      ASSERT_EQ(out.bits_at({i}), wrap(dtype == DType::Bool ? exact & 1 : exact, dtype));
     }
   }
 }
 
 TEST(Evaluate, EveryOperationMatchesScalarArithmetic) {
+  using enum Opcode;
   for_each_simd_target([] {
     Rng rng(1, 0);
-    for (const int64_t size : {1, 7, 64, 333}) {
-      check_operation(Opcode::Multiply, DType::Bool, size, rng);
-      for (const DType dtype : all_dtypes()) {
-        SCOPED_TRACE(concat(size, " of ", dtype));
-        const bool is_real = dtype == DType::Float32 || dtype == DType::Float64;
-        for (const Opcode op : {Opcode::Negate, Opcode::Add, Opcode::Subtract, Opcode::Multiply}) {
-          if (is_real || is_integer(dtype)) {
-            check_operation(op, dtype, size, rng);
-          }
-        }
-        if (is_real) {
-          check_operation(Opcode::Divide, dtype, size, rng);
+    const auto check = [&](std::initializer_list<Opcode> opcodes, DType first, DType second) {
+      for (const Opcode opcode : opcodes) {
+        for (const int64_t size : {1, 7, 64, 333}) {
+          check_operation(opcode, first, second, size, rng);
         }
       }
+    };
+    for (const DType dtype : all_dtypes()) {
+      if (is_integer(dtype) || dtype == DType::Float32 || dtype == DType::Float64) {
+        check({Negate, Add, Subtract, Multiply, Divide}, dtype, dtype);
+        check({Minimum, Maximum, Equal, Less, LessEqual}, dtype, dtype);
+        if (!is_unsigned_integer(dtype)) {
+          check({Absolute}, dtype, dtype);
+        }
+      }
+      if (is_integer(dtype)) {
+        check({Remainder, Power}, dtype, dtype);
+      }
+      if (!is_floating(dtype)) {
+        check({Not, And, Or, Xor}, dtype, dtype);
+      }
     }
+    check({Equal, Less, LessEqual, CapToInt64}, DType::UInt64, DType::Int64);
+    check({Equal, Less, LessEqual}, DType::Int64, DType::UInt64);
   });
 }
 
@@ -230,6 +308,27 @@ TEST(Evaluate, WorksInPlaceAndInLittleMemory) {
   EXPECT_LT(cpu.scratchpad().high_water_mark(), 64U << 10);
 }
 
+TEST(Evaluate, ALargeTensorIsSplitIntoParts) {
+  struct CountingContext : CpuContext {
+    void parallel_for(int64_t count, Part part) override {
+      parts = count;
+      CpuContext::parallel_for(count, part);
+    }
+    int64_t parts = 0;
+  } cpu;
+  Rng rng(4, 0);
+  const Tensor a(DType::Int64, {7, 1, 5003}, rng);
+  const Tensor b(DType::Int64, {19, 1}, rng);
+  const Tensor out(DType::Int64, {7, 19, 5003}, rng);
+  evaluate(cpu, difference(DType::Int64), std::array<ConstTensorView, 2>{a.view, b.view}, out.view);
+  EXPECT_GT(cpu.parts, 1);
+  int64_t wrong = 0;
+  for_each_element(out.view.shape, [&](const Coordinates& at) {
+    wrong += out.bits_at(at) != a.bits_at(at) - b.bits_at(at) ? 1 : 0;
+  });
+  EXPECT_EQ(wrong, 0);
+}
+
 TEST(Evaluate, ChecksShapesAndTypesBeforeTouchingMemory) {
   CpuContext cpu;
   const auto run = [&](const Shape& first, const Shape& result, DType dtype) {
@@ -247,7 +346,7 @@ TEST(Expression, RefusesStepsThatHaveNoLoop) {
   const auto integer = expression.operand(DType::Int32);
   const auto real = expression.operand(DType::Float32);
   EXPECT_THROW(expression.apply(Opcode::Add, std::array{integer, real}), InternalError);
-  EXPECT_THROW(expression.apply(Opcode::Divide, std::array{integer, integer}), InternalError);
+  EXPECT_THROW(expression.apply(Opcode::Atan2, std::array{integer, integer}), InternalError);
   EXPECT_THROW(expression.apply(Opcode::Add, std::array{real}), InternalError);
   EXPECT_THROW(expression.convert(real, DType::Int32), InternalError);
   EXPECT_THROW(expression.convert(integer, DType::Bool), InternalError);
