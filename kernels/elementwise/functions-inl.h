@@ -77,9 +77,9 @@ struct Functions {
   static V log2(V x) { return unless_whole(hn::Mul(log(x), set(std::numbers::log2e))); }
   static V log10(V x) { return unless_whole(hn::Mul(log(x), set(std::numbers::log10e))); }
 
-  static HWY_INLINE V sin(V x) { return unless_cancelled(x, odd<hn::Sin>(x, kLargestAngle)); }
+  static HWY_INLINE V sin(V x) { return between_zero_and_peak(x, odd<hn::Sin>(x, kLargestAngle)); }
   static HWY_INLINE V cos(V x) {
-    return unless_cancelled(x, within<hn::Cos>(hn::Abs(x), 0, kLargestAngle));
+    return between_zero_and_peak(x, within<hn::Cos>(hn::Abs(x), 0, kLargestAngle));
   }
   static V tan(V x) { return hn::Div(sin(x), cos(x)); }
   static V asin(V x) { return odd<hn::Asin>(x, 1); }
@@ -134,6 +134,9 @@ struct Functions {
   }
 
  private:
+  template <class, class>
+  friend struct Functions;
+
   using Wider = Functions<Widest>;
 
   static constexpr double kLargestExponent = 88;
@@ -141,9 +144,11 @@ struct Functions {
 
   static auto widen(V x) { return hn::PromoteTo(typename Wider::D(), x); }
 
-  /// Near a zero of the sine or cosine, reducing the angle has cancelled most of its digits.
-  static V unless_cancelled(V x, V y) {
-    return only(hn::Ge(hn::Abs(y), hn::Mul(hn::Abs(x), set(0x1p-20))), y);
+  /// Near a zero of the sine or cosine, reducing the angle has cancelled most of its digits. At a
+  /// peak the result must be exactly 1.
+  static V between_zero_and_peak(V x, V y) {
+    const Mask is_below_peak = hn::Lt(hn::Abs(y), set(1 - 2 * std::numeric_limits<T>::epsilon()));
+    return only(hn::And(is_below_peak, hn::Ge(hn::Abs(y), hn::Mul(hn::Abs(x), set(0x1p-20)))), y);
   }
 
   static HWY_INLINE V positive_cbrt(D d, V x) {
@@ -153,10 +158,54 @@ struct Functions {
     return hn::NegMulAdd(excess, third, guess);  // One step of Newton's method.
   }
 
+  /// From the constant term up. The even and odd terms are summed side by side, for less latency.
+  template <size_t Count>
+  static HWY_INLINE V polynomial(V x, const double (&terms)[Count]) {
+    static_assert(Count % 2 == 0);
+    const V square = hn::Mul(x, x);
+    V evens = set(terms[Count - 2]);
+    V odds = set(terms[Count - 1]);
+    for (size_t i = Count - 2; i > 0; i -= 2) {
+      evens = hn::MulAdd(evens, square, set(terms[i - 2]));
+      odds = hn::MulAdd(odds, square, set(terms[i - 1]));
+    }
+    return hn::MulAdd(odds, x, evens);
+  }
+
+  // These two work in float64 on values of float32's range, to the 11 digits that its powers need.
+
+  static HWY_INLINE V rough_log2(V x) {
+    const hn::RebindToUnsigned<D> du;
+    // x is 2^exponent times a fraction between the square roots of 1/2 and 2.
+    const auto bits = hn::BitCast(du, x);
+    const auto one = hn::BitCast(du, set(1));
+    const auto offset = hn::Sub(one, hn::BitCast(du, set(std::numbers::sqrt2 / 2)));
+    const auto biased = hn::ShiftRight<52>(hn::Add(bits, offset));
+    const V fraction = hn::BitCast(D(), hn::Add(hn::Sub(bits, hn::ShiftLeft<52>(biased)), one));
+    const V exponent = hn::Sub(hn::Or(hn::BitCast(D(), biased), set(0x1p52)), set(0x1p52 + 1023));
+
+    const V s = hn::Div(hn::Sub(fraction, set(1)), hn::Add(fraction, set(1)));
+    const V series = polynomial(
+        hn::Mul(s, s), {1.0, 1.0 / 3, 1.0 / 5, 1.0 / 7, 1.0 / 9, 1.0 / 11, 1.0 / 13, 1.0 / 15});
+    const V y = hn::MulAdd(hn::Mul(s, set(2 * std::numbers::log2e)), series, exponent);
+    return hn::IfThenElse(hn::Eq(x, set(0)), set(-HUGE_VAL), only(hn::Le(x, set(FLT_MAX)), y));
+  }
+
+  static HWY_INLINE V rough_exp2(V x) {
+    const hn::RebindToUnsigned<D> du;
+    const V rounder = set(0x1.8p52);  // Adding it leaves the nearest integer in the low bits.
+    const V shifted = hn::Add(x, rounder);
+    const V rest = hn::Mul(hn::Sub(x, hn::Sub(shifted, rounder)), set(std::numbers::ln2));
+    const V series = polynomial(rest, {1.0, 1.0, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720,
+                                       1.0 / 5040, 1.0 / 40320, 1.0 / 362880});
+    const auto bits = hn::Add(hn::BitCast(du, series), hn::ShiftLeft<52>(hn::BitCast(du, shifted)));
+    return hn::IfThenZeroElse(hn::Lt(x, set(-200)),
+                              only(hn::Le(x, set(127)), hn::BitCast(D(), bits)));
+  }
+
   static HWY_INLINE V pow_by_logarithm(V x, V y) {
-    const auto exponent = hn::Mul(Wider::log(widen(hn::Abs(x))), widen(y));
-    const auto power = hn::IfThenZeroElse(hn::Lt(exponent, Wider::set(-200)), Wider::exp(exponent));
-    const V magnitude = hn::DemoteTo(D(), power);
+    const auto exponent = hn::Mul(Wider::rough_log2(widen(hn::Abs(x))), widen(y));
+    const V magnitude = hn::DemoteTo(D(), Wider::rough_exp2(exponent));
     const Mask is_whole = hn::Eq(hn::Floor(y), y);
     const V half = hn::Mul(y, set(0.5));
     const Mask is_odd = hn::AndNot(hn::Eq(hn::Floor(half), half), is_whole);
