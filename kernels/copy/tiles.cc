@@ -14,7 +14,7 @@
 namespace stoker::kernels {
 namespace {
 
-constexpr int64_t kBufferBytes = 16384;
+constexpr int64_t kBufferBytes = 65536;
 constexpr int64_t kLongestSide = 512;
 constexpr int64_t kLargestItem = 32;
 constexpr int64_t kSmallestTile = 64;

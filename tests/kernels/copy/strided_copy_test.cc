@@ -82,7 +82,7 @@ TEST(StridedCopy, TransposesAcrossSeveralTiles) {
     const int64_t size = std::array{1, 1, 2, 3, 4, 6, 8, 12, 32, 40, 70}[rng.below(11)];
     Shape shape;
     for (uint64_t rank = 2 + rng.below(6); rank > 0; --rank) {
-      const int64_t room = std::max<int64_t>(50000 / size / shape.volume(), 1);
+      const int64_t room = std::max<int64_t>(200000 / size / shape.volume(), 1);
       const int64_t longest = std::array{3, 6, 20, 200, 1100}[rng.below(5)];
       shape.push_back(1 + static_cast<int64_t>(rng.below(std::min(room, longest))));
     }
