@@ -24,6 +24,15 @@ void from_wide(const void* in, void* out, DType out_dtype, int64_t count) {
   visit_dtype(out_dtype, [&]<class Out>() { convert_each<Wide, Out>(in, out, count); });
 }
 
+template <class In>
+void to_wide(const void* in, void* out, DType out_dtype, int64_t count) {
+  visit_dtype(out_dtype, [&]<class Out>() {
+    if constexpr (sizeof(Out) == 8) {
+      convert_each<In, Out>(in, out, count);
+    }
+  });
+}
+
 void convert_tile(const void* in, DType in_dtype, void* out, DType out_dtype, int64_t count) {
   if (fits_float(in_dtype)) {
     alignas(64) float tile[kTileElements];
@@ -35,6 +44,12 @@ void convert_tile(const void* in, DType in_dtype, void* out, DType out_dtype, in
     from_wide<uint64_t>(in, out, out_dtype, count);
   } else if (in_dtype == DType::Int64) {
     from_wide<int64_t>(in, out, out_dtype, count);
+  } else if (size_of(out_dtype) == 8) {
+    if (in_dtype == DType::Int32) {
+      to_wide<int32_t>(in, out, out_dtype, count);
+    } else {
+      to_wide<uint32_t>(in, out, out_dtype, count);
+    }
   } else {
     alignas(64) int64_t tile[kTileElements];
     if (in_dtype == DType::Int32) {
