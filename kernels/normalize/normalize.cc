@@ -32,7 +32,9 @@ void find_factors(CpuContext& cpu, const NormalizeTask& task, std::span<const do
     } else if (epsilon != 0) {
       transform([root = std::sqrt(epsilon)](double given) { return std::hypot(given, root); });
     }
-    transform([=](double deviation) { return deviation == 0 ? 0 : scale / deviation; });
+    // In two steps, since a division under a condition is not vectorized.
+    transform([](double deviation) { return deviation == 0 ? HUGE_VAL : deviation; });
+    transform([=](double deviation) { return scale / deviation; });
   });
 }
 

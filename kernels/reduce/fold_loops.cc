@@ -8,6 +8,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stoker/kernels/reduce/fold_loops.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -18,6 +19,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int64_t kMaxLanes = 16;
+constexpr int64_t kPrefetchBytes = 1024;
 
 template <Fold kFold, class In, class Total>
 struct Loops {
@@ -98,6 +100,24 @@ struct Loops {
       auto third = first;
       auto fourth = first;
       int64_t i = 0;
+      if (width * int64_t{sizeof(In)} >= 32 * kPrefetchBytes) {
+        // Memory delivers four distant streams faster than one.
+        constexpr int64_t kLine = 64 / sizeof(In);
+        constexpr int64_t kAhead = kPrefetchBytes / sizeof(In);
+        const int64_t quarter = (width - kAhead) / (4 * kLine) * kLine;
+        for (const In* line = in; line < in + quarter; line += kLine) {
+          for (int64_t stream = 0; stream < 4; ++stream) {
+            hwy::Prefetch(line + stream * quarter + kAhead);
+          }
+          for (const In* at = line; at < line + kLine; at += kLanes) {
+            first = step(d, first, at, center);
+            second = step(d, second, at + quarter, center);
+            third = step(d, third, at + 2 * quarter, center);
+            fourth = step(d, fourth, at + 3 * quarter, center);
+          }
+        }
+        i = 4 * quarter;
+      }
       for (; i + 4 * kLanes <= width; i += 4 * kLanes) {
         first = step(d, first, in + i, center);
         second = step(d, second, in + i + kLanes, center);

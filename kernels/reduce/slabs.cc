@@ -8,6 +8,8 @@ namespace {
 constexpr int64_t kLeastRun = 32;
 constexpr int64_t kVectorElements = 16;
 constexpr int64_t kAdvancingPattern = 1024;
+constexpr int64_t kLongestPattern = 4096;
+constexpr int64_t kLeastRepeats = 4;
 
 constexpr int64_t kPartElements = int64_t{1} << 18;
 constexpr int64_t kMostParts = 256;
@@ -24,6 +26,11 @@ Slabs::Slabs(const ReducePlan& plan, int64_t least_columns)
     kind_ = last.is_reduced() ? SlabKind::Runs : SlabKind::Columns;
   } else {
     while (row_axis_ > 0 && row().extent * row().stride < kShortRow) {
+      --row_axis_;
+    }
+    // A longer pattern that repeats a few times is cheaper than one that advances.
+    if (!row().is_reduced() && row_axis_ > 0 && plan.axes[row_axis_ - 1].extent >= kLeastRepeats &&
+        row().extent * row().stride <= kLongestPattern) {
       --row_axis_;
     }
     kind_ = row().is_reduced() ? SlabKind::Repeating : SlabKind::Advancing;
@@ -84,7 +91,9 @@ std::span<const int32_t> Slabs::pattern(Scratchpad& scratchpad) const {
     rows = kVectorElements / std::gcd(width, kVectorElements);
     rows *= rows * width == kVectorElements ? 2 : 1;
     // A longer pattern costs more to set up than whole vectors save.
-    rows = width > kVectorElements && rows * 8 > row().extent ? 1 : rows;
+    if (width >= kShortRow || (width > kVectorElements && rows * 8 > row().extent)) {
+      rows = 1;
+    }
   }
   rows = std::min(rows, row().extent);
 

@@ -9,7 +9,7 @@ namespace stoker::kernels {
 enum class SlabKind {
   Runs,       ///< Each row is within one group, and the next row is in the next group.
   Columns,    ///< Each column is within one group, and the next column is in the next group.
-  Repeating,  ///< Rows are short, and all have the same pattern of groups.
+  Repeating,  ///< All rows have the same pattern of groups.
   Advancing,  ///< Rows are short, and each has the pattern in groups of its own.
 };
 
@@ -26,7 +26,7 @@ struct Slab {
 /// parts for the threads. Both depend on the shapes alone.
 class Slabs {
  public:
-  /// Short rows have fewer elements than this.
+  /// Small axes are joined into rows of fewer elements than this.
   static constexpr int64_t kShortRow = 256;
 
   /// A last axis that is kept is a long row from `least_columns` on.
