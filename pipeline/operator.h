@@ -96,6 +96,8 @@ struct OperatorSchema {
   std::string name;
   std::string doc;
   std::vector<PortSchema> inputs;
+  /// The input of which only the shape and dtype are used, or -1.
+  int unread_input = -1;
   int min_inputs = 0;
   int max_inputs = 0;
   /// Empty for the usual single output.

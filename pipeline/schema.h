@@ -48,6 +48,12 @@ class Schema {
     return *this;
   }
 
+  /// Only the shape and dtype of the last input are used, so it may still be computed in part.
+  Schema& elements_unread() {
+    schema_.unread_input = schema_.max_inputs - 1;
+    return *this;
+  }
+
   /// The last input may be repeated.
   Schema& variadic() {
     schema_.max_inputs = OperatorSchema::kMaxInputs;

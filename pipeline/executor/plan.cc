@@ -137,8 +137,8 @@ void mark_kept_values(Plan& plan, const std::vector<int>& stage_of) {
 void mark_deferrable_values(Plan& plan) {
   std::vector<int> uses(plan.values.size());
   for (const Plan::Step& step : plan.steps) {
-    for (const int input : step.inputs) {
-      ++uses[input];
+    for (int index = 0; index < std::ssize(step.inputs); ++index) {
+      uses[step.inputs[index]] += index == step.node->schema->unread_input ? 0 : 1;
     }
   }
   std::vector<int> chain(plan.values.size());
