@@ -1,5 +1,6 @@
 #include <stoker/kernels/convert/convert.h>
 
+#include <stoker/kernels/convert/wide_runs.h>
 #include <stoker/kernels/copy/copy_plan.h>
 #include <stoker/kernels/copy/strided_copy.h>
 
@@ -9,55 +10,29 @@
 namespace stoker::kernels {
 namespace {
 
-constexpr int64_t kTileElements = 1024;
-
-template <class In, class Out>
-void convert_each(const void* in, void* out, int64_t count) {
-  const auto* first = static_cast<const In*>(in);
-  std::transform(first, first + count, static_cast<Out*>(out),
-                 [](In value) { return convert<Out>(value); });
-}
-
-// Between them, the three 64-bit types hold every value that float32 does not.
-template <class Wide>
-void from_wide(const void* in, void* out, DType out_dtype, int64_t count) {
-  visit_dtype(out_dtype, [&]<class Out>() { convert_each<Wide, Out>(in, out, count); });
-}
-
-template <class In>
-void to_wide(const void* in, void* out, DType out_dtype, int64_t count) {
-  visit_dtype(out_dtype, [&]<class Out>() {
-    if constexpr (sizeof(Out) == 8) {
-      convert_each<In, Out>(in, out, count);
-    }
-  });
-}
-
 void convert_tile(const void* in, DType in_dtype, void* out, DType out_dtype, int64_t count) {
-  if (fits_float(in_dtype)) {
-    alignas(64) float tile[kTileElements];
-    to_float(in, in_dtype, tile, count);
-    from_float(tile, out, out_dtype, count);
-  } else if (in_dtype == DType::Float64) {
-    from_wide<double>(in, out, out_dtype, count);
-  } else if (in_dtype == DType::UInt64) {
-    from_wide<uint64_t>(in, out, out_dtype, count);
-  } else if (in_dtype == DType::Int64) {
-    from_wide<int64_t>(in, out, out_dtype, count);
-  } else if (size_of(out_dtype) == 8) {
-    if (in_dtype == DType::Int32) {
-      to_wide<int32_t>(in, out, out_dtype, count);
-    } else {
-      to_wide<uint32_t>(in, out, out_dtype, count);
-    }
+  alignas(64) float floats[kTileElements];
+  const bool to_wide_integer = is_integer(out_dtype) && size_of(out_dtype) == 8;
+  // An integer that float32 rounds is infinite as float16 anyway.
+  if ((fits_float(in_dtype) && !to_wide_integer) ||
+      (is_integer(in_dtype) && out_dtype == DType::Float16)) {
+    to_float(in, in_dtype, floats, count);
+    from_float(floats, out, out_dtype, count);
+    return;
+  }
+  alignas(64) double doubles[kTileElements];
+  if (in_dtype == DType::Float64) {
+    from_double(static_cast<const double*>(in), out, out_dtype, count);
+  } else if (out_dtype == DType::Float64) {
+    integers_to_double(in, in_dtype, static_cast<double*>(out), count);
   } else {
-    alignas(64) int64_t tile[kTileElements];
-    if (in_dtype == DType::Int32) {
-      convert_each<int32_t, int64_t>(in, tile, count);
+    if (fits_float(in_dtype)) {
+      to_float(in, in_dtype, floats, count);
+      from_float(floats, doubles, DType::Float64, count);
     } else {
-      convert_each<uint32_t, int64_t>(in, tile, count);
+      integers_to_double(in, in_dtype, doubles, count);
     }
-    from_wide<int64_t>(tile, out, out_dtype, count);
+    from_double(doubles, out, out_dtype, count);
   }
 }
 
@@ -69,7 +44,10 @@ void convert(const void* in, DType in_dtype, void* out, DType out_dtype, int64_t
   }
   if (in_dtype == out_dtype) {
     std::memcpy(out, in, static_cast<size_t>(count * size_of(in_dtype)));
-  } else if (in_dtype == DType::Float32) {
+  } else if (!is_floating(in_dtype) && !is_floating(out_dtype)) {
+    convert_integers(in, in_dtype, out, out_dtype, count);
+  } else if (in_dtype == DType::Float32 && out_dtype != DType::Int64 &&
+             out_dtype != DType::UInt64) {
     from_float(static_cast<const float*>(in), out, out_dtype, count);
   } else if (out_dtype == DType::Float32) {
     to_float(in, in_dtype, static_cast<float*>(out), count);
