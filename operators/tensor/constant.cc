@@ -1,4 +1,5 @@
 #include <stoker/operators/define.h>
+#include <stoker/operators/tensor/exact_values.h>
 
 #include <algorithm>
 
@@ -8,34 +9,12 @@ namespace {
 // A constant is held whole, and copied for each sample when it is a pipeline's output.
 constexpr int64_t kMaxFilledElements = int64_t{1} << 28;
 
-/// Converts one element. Floats round, but a value that the dtype cannot hold is an error.
-void store_exactly(const ConstTensorView& from, int64_t index, const TensorView& to) {
-  const auto value = from.get<double>(index);
-  bool fits = true;
-  if (is_floating(from.dtype) || is_floating(to.dtype)) {
-    to.set(index, value);
-    const auto stored = to.get<double>(index);
-    fits = is_floating(to.dtype) ? std::isfinite(stored) == std::isfinite(value)
-                                 : to.dtype == DType::Bool || stored == std::round(value);
-  } else if (value < 0) {
-    to.set(index, from.get<int64_t>(index));
-    fits = to.dtype == DType::Bool || to.get<int64_t>(index) == from.get<int64_t>(index);
-  } else {
-    to.set(index, from.get<uint64_t>(index));
-    fits = to.dtype == DType::Bool || to.get<uint64_t>(index) == from.get<uint64_t>(index);
-  }
-  require(fits, "the value ", value, " does not fit in ", to.dtype, "; choose a wider 'dtype'");
-}
-
 Tensor converted(const Tensor& values, DType dtype) {
   if (values.dtype() == dtype) {
     return values;
   }
   Tensor result = Tensor::allocate(dtype, values.shape());
-  const int64_t count = values.view().size();
-  for (int64_t index = 0; index < count; ++index) {
-    store_exactly(values.view(), index, result.mutable_view());
-  }
+  convert_exactly(values.view(), result.mutable_view(), "the value", Fractions::Round);
   return result;
 }
 
