@@ -58,6 +58,23 @@ constexpr Builtin kBuiltins[] = {
     {"slice", schema_of<struct SliceTensor>},
     {"stack", schema_of<struct Stack>},
     {"transpose", schema_of<struct Transpose>},
+    // tensor/: shapes and values
+    {"cast", schema_of<struct Cast>},
+    {"cast_like", schema_of<struct CastLike>},
+    {"expand_dims", schema_of<struct ExpandDims>},
+    {"full", schema_of<struct Full>},
+    {"full_like", schema_of<struct FullLike>},
+    {"lookup_table", schema_of<struct LookupTable>},
+    {"one_hot", schema_of<struct OneHot>},
+    {"ones", schema_of<struct Ones>},
+    {"ones_like", schema_of<struct OnesLike>},
+    {"pad", schema_of<struct Pad>},
+    {"reinterpret", schema_of<struct Reinterpret>},
+    {"reshape", schema_of<struct Reshape>},
+    {"shapes", schema_of<struct Shapes>},
+    {"squeeze", schema_of<struct Squeeze>},
+    {"zeros", schema_of<struct Zeros>},
+    {"zeros_like", schema_of<struct ZerosLike>},
 
     // tensor/
     {"constant", schema_of<struct ConstantSource>},

@@ -11,6 +11,7 @@ class EveryOperator : public ::testing::TestWithParam<std::string> {};
 TEST_P(EveryOperator, PassesTheCommonChecks) {
   Examples examples = image_examples();
   examples.merge(copy_examples());
+  examples.merge(shape_and_value_examples());
   examples.merge(source_examples());
   examples.merge(statistics_examples());
   const auto [first, last] = examples.equal_range(GetParam());
