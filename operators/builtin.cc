@@ -58,6 +58,7 @@ constexpr Builtin kBuiltins[] = {
     {"slice", schema_of<struct SliceTensor>},
     {"stack", schema_of<struct Stack>},
     {"transpose", schema_of<struct Transpose>},
+
     // tensor/: shapes and values
     {"cast", schema_of<struct Cast>},
     {"cast_like", schema_of<struct CastLike>},

@@ -10,7 +10,7 @@ namespace {
 
 // A thread's share of a large tensor.
 constexpr int64_t kPartBytes = int64_t{1} << 20;
-// Rows are written a column of runs at a time, so this many bytes of them must stay in cache.
+// OutputRows are written a column of runs at a time, so this many bytes of them must stay in cache.
 constexpr int64_t kTileBytes = 8192;
 // A run of fewer items is not worth planning a vectorized copy for.
 constexpr int64_t kShortRun = 12;
@@ -132,7 +132,7 @@ class Padder {
         continue;
       }
       const PadRun run = axis.run_at(mode_, position, last);
-      const Rows rows{to, count, out_stride, run.length * item_bytes_};
+      const OutputRows rows{to, count, out_stride, run.length * item_bytes_};
       if (run.source < 0) {
         writer_.fill(rows);
       } else {
@@ -142,7 +142,8 @@ class Padder {
     }
   }
 
-  void copy_run(const PadRun& run, const std::byte* in, int64_t in_stride, const Rows& rows) const {
+  void copy_run(const PadRun& run, const std::byte* in, int64_t in_stride,
+                const OutputRows& rows) const {
     if (run.step == 1) {
       writer_.copy(in, in_stride, rows);
     } else if (run.length < kShortRun) {

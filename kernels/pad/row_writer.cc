@@ -49,7 +49,7 @@ constexpr int64_t kShortestStreamedRow = 1024;
 
 /// For rows of `kBytes` to twice that: two moves, which may overlap.
 template <size_t kBytes>
-void copy_short_rows(const std::byte* in, int64_t in_stride, Rows rows) {
+void copy_short_rows(const std::byte* in, int64_t in_stride, OutputRows rows) {
   const int64_t second = rows.bytes - static_cast<int64_t>(kBytes);
   for (int64_t row = 0; row < rows.count; ++row) {
     const std::byte* from = in + row * in_stride;
@@ -81,7 +81,7 @@ RowWriter::RowWriter(const std::array<std::byte, 8>& element, int64_t element_si
   }
 }
 
-void RowWriter::copy(const std::byte* in, int64_t in_stride, const Rows& rows) const {
+void RowWriter::copy(const std::byte* in, int64_t in_stride, const OutputRows& rows) const {
   if (rows.bytes > 64) {
     for (int64_t row = 0; row < rows.count; ++row) {
       std::byte* to = rows.out + row * rows.stride;
@@ -106,7 +106,7 @@ void RowWriter::copy(const std::byte* in, int64_t in_stride, const Rows& rows) c
   }
 }
 
-void RowWriter::fill(const Rows& rows) const {
+void RowWriter::fill(const OutputRows& rows) const {
   if (bypass_cache_ && rows.bytes >= kShortestStreamedRow) {
     for (int64_t row = 0; row < rows.count; ++row) {
       stream(pattern_.data(), /*repeats=*/true, rows.out + row * rows.stride, rows.bytes);

@@ -7,7 +7,7 @@
 namespace stoker::kernels {
 
 /// `count` runs of `bytes` bytes, each `stride` after the one before.
-struct Rows {
+struct OutputRows {
   std::byte* out;
   int64_t count;
   int64_t stride;
@@ -22,8 +22,8 @@ class RowWriter {
   RowWriter(const std::array<std::byte, 8>& element, int64_t element_size, bool bypass_cache);
 
   /// `in_stride` may be zero or negative. No row may overlap its own input.
-  void copy(const std::byte* in, int64_t in_stride, const Rows& rows) const;
-  void fill(const Rows& rows) const;
+  void copy(const std::byte* in, int64_t in_stride, const OutputRows& rows) const;
+  void fill(const OutputRows& rows) const;
 
   /// Makes what this thread has written visible to others.
   void finish() const;
