@@ -20,6 +20,11 @@ stoker_add_proto(pipeline pipeline.proto)
 stoker_add_layer(operators ON_TOP_OF pipeline)
 stoker_add_shared_library()
 
+if(STOKER_SANITIZE)
+  # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.
+  target_compile_options(stoker_kernels PRIVATE -O1)
+endif()
+
 if(STOKER_PYTHON)
   add_subdirectory(python_bindings)
 endif()
