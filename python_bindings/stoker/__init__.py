@@ -2,6 +2,7 @@
 
 from . import eager, fn, math, pipeline, tensors, types
 from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, ResizeWarning, StokerWarning
+from ._running_stats import RunningStats
 from ._subscript import newaxis
 from .pipeline import Pipeline, pipeline_def
 
@@ -14,6 +15,7 @@ __all__ = [
     "OutOfMemoryError",
     "Pipeline",
     "ResizeWarning",
+    "RunningStats",
     "StokerWarning",
     "eager",
     "fn",

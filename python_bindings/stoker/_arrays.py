@@ -23,7 +23,7 @@ def as_numpy(data: Any) -> npt.NDArray[Any]:
     """
     if isinstance(data, bytes | bytearray):
         return np.frombuffer(data, np.uint8)
-    if is_array(data) and (not isinstance(data, np.ndarray) or data.dtype.name == "bfloat16"):
+    if is_array(data) and (not isinstance(data, np.ndarray) or _is_bfloat16(data.dtype)):
         tensor = borrow(data)
         is_bfloat16 = tensor._dtype() == DALIDataType.BFLOAT16
         return np.asarray(tensor._astype(DALIDataType.FLOAT) if is_bfloat16 else tensor)
@@ -46,7 +46,7 @@ def view(data: Any) -> _native.StridedTensor:
     array = data if isinstance(data, np.ndarray | np.generic) else as_numpy(data)
     array = np.asarray(array, None if array.dtype.isnative else array.dtype.newbyteorder("="))
     dtype = _DTYPE_NUMBERS.get(array.dtype)
-    if dtype is None and array.dtype.name == "bfloat16":
+    if _is_bfloat16(array.dtype):
         dtype = DALIDataType.BFLOAT16
     if dtype is None:
         found = f"{array.dtype} data" if is_array(data) else f"a {type(data).__name__}"
@@ -73,3 +73,8 @@ def _from_dlpack(data: Any) -> _native.StridedTensor:
     # JAX's arrays are immutable, which its capsules do not say.
     tensor.is_read_only |= type(data).__module__.startswith("jax")
     return tensor
+
+
+def _is_bfloat16(dtype: np.dtype[Any]) -> bool:
+    """The ml_dtypes package adds it to NumPy. The name is slow to get, hence the first test."""
+    return dtype.kind == "V" and dtype.name == "bfloat16"

@@ -21,7 +21,7 @@ def run(
     out: Any = None,
 ) -> Any:
     origin = calling_line()
-    is_batch = any(_is_batch(value) for value in inputs) or any(
+    batched = any(is_batch(value) for value in inputs) or any(
         isinstance(value, TensorListCPU) for value in arguments.values()
     )
     constants, per_sample, samples = {}, [], []
@@ -39,12 +39,12 @@ def run(
         part = "argument 'layout'"
         _name_axes(samples, layout)
         part = "argument 'out'"
-        destinations = _destinations(out, is_batch)
+        destinations = _destinations(out, batched)
     except ArgumentError as error:
         raise ArgumentError(f"{operator.lstrip('_')} ({origin}): {part}: {error}") from None
 
     model = next((value for value in inputs if _arrays.is_array(value)), None)
-    has_strides = not is_batch and (isinstance(model, np.ndarray) or _is_torch(model))
+    has_strides = not batched and (isinstance(model, np.ndarray) or _is_torch(model))
     outputs, is_channels_last = _native.run_eagerly(
         operator, samples, constants, per_sample, destinations, os.fsencode(origin), has_strides
     )
@@ -52,7 +52,7 @@ def run(
     if out is not None:
         return out
     results = [
-        TensorListCPU(batch) if is_batch else _like(model, batch.sample(0), is_channels_last)
+        TensorListCPU(batch) if batched else _like(model, batch.sample(0), is_channels_last)
         for batch in outputs
     ]
     return results[0] if len(results) == 1 else tuple(results)
@@ -62,14 +62,14 @@ def _is_torch(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
-def _is_batch(value: Any) -> bool:
+def is_batch(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return any(_arrays.is_array(item) or isinstance(item, bytes) for item in value)
     return isinstance(value, TensorListCPU)
 
 
 def _samples(value: Any) -> list[_native.StridedTensor]:
-    if _is_batch(value):
+    if is_batch(value):
         return [_arrays.view(sample) for sample in value]
     if isinstance(value, int | float | list | tuple | _values.ScalarConstant):
         # Plain numbers get the dtype that they would have in a graph.
@@ -91,15 +91,15 @@ def _name_axes(inputs: list[list[_native.StridedTensor]], layout: str | None) ->
             sample.set_layout(layout)
 
 
-def _destinations(out: Any, is_batch: bool) -> list[list[_native.Tensor | _native.StridedTensor]]:
+def _destinations(out: Any, batched: bool) -> list[list[_native.Tensor | _native.StridedTensor]]:
     if out is None:
         return []
     # A tuple has one item per output, unless it is itself a batch.
-    is_per_output = isinstance(out, tuple) and (not is_batch or all(map(_is_batch, out)))
+    is_per_output = isinstance(out, tuple) and (not batched or all(map(is_batch, out)))
     outputs = out if is_per_output else [out]
-    if not is_batch:
+    if not batched:
         return [[_destination(output)] for output in outputs]
-    if not all(_is_batch(output) for output in outputs):
+    if not all(is_batch(output) for output in outputs):
         raise ArgumentError("the result is a batch, so give a list with one array per sample")
     return [
         [_destination(sample, not isinstance(output, TensorListCPU)) for sample in output]
