@@ -41,7 +41,8 @@ struct Reduce : ReductionArguments {
     if constexpr (kReduction == Reduction::Variance || kReduction == Reduction::StdDev) {
       schema.input("mean", "One value, or one for each element of the output.")
           .arg("ddof", &Reduce::ddof, "The divisor is the number of elements less this.");
-    } else if constexpr (kReduction == Reduction::Sum) {
+    }
+    if constexpr (kReduction == Reduction::Sum) {
       schema.arg("dtype", &Reduce::dtype,
                  "By default uint64 for unsigned input, int64 for other integers and bool, float64 "
                  "for float64, and otherwise float32. Sums of integers wrap around in it.");
