@@ -92,6 +92,25 @@ TEST(Reduce, SharesALargeSampleAmongThreadsWithTheSameResult) {
   }
 }
 
+TEST(Reduce, TakesEachElementOfALongRunOnce) {
+  Rng rng(1, 0);
+  CpuContext cpu;
+  for (const DType dtype : {DType::UInt8, DType::Float32, DType::Float64}) {
+    const GuardedTensor in(dtype, {2, 33001}, rng);
+    const GuardedTensor out(DType::Float64, {2, 1}, rng);
+    in.randomize(rng);
+    for (const Reduction reduction : {Reduction::Sum, Reduction::Min, Reduction::MeanSquare}) {
+      const ReduceTask task{reduction, in.view(), out.view()};
+      const std::vector<double> expected = reference(task);
+      for_each_simd_target([&] {
+        std::ranges::fill(task.out.bytes(), std::byte{0x7f});
+        kernels::reduce(cpu, task);
+        expect_values(task.out, expected);
+      });
+    }
+  }
+}
+
 TEST(Reduce, ExtremesKeepNaNWhereverItIs) {
   Rng rng(1, 0);
   CpuContext cpu;
