@@ -8,7 +8,8 @@ function(stoker_add_tests layer)
   target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${layer}_tests PRIVATE stoker_${layer} GTest::gmock_main ${ARGN})
   # Test code compiles several times faster this way, and the code under test is still optimized.
-  target_compile_options(${layer}_tests PRIVATE -Og)
+  # The kernels' plain references loop over enough elements to need some optimization.
+  target_compile_options(${layer}_tests PRIVATE $<IF:$<STREQUAL:${layer},kernels>,-Og,-O0>)
   add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
 endfunction()
 
