@@ -29,7 +29,7 @@ def run(
     try:
         for number, value in enumerate(inputs):
             part = f"input {number}"
-            samples.append(_samples(value))
+            samples.append(_samples(_as_data(operator, number, value)))
         for name, value in arguments.items():
             part = f"argument '{name}'"
             if isinstance(value, TensorListCPU):
@@ -68,13 +68,18 @@ def is_batch(value: Any) -> bool:
     return isinstance(value, TensorListCPU)
 
 
+def _as_data(operator: str, position: int, value: Any) -> Any:
+    """Plain numbers get the dtype that they would have in a graph."""
+    is_plain = isinstance(value, int | float | list | tuple | _values.ScalarConstant)
+    if not is_plain or is_batch(value):
+        return value
+    numbers, dtype = _values.as_numbers(value), _values.input_dtype(operator, position, value)
+    return run("constant", [], {"value": numbers, "dtype": dtype})
+
+
 def _samples(value: Any) -> list[_native.StridedTensor]:
     if is_batch(value):
         return [_arrays.view(sample) for sample in value]
-    if isinstance(value, int | float | list | tuple | _values.ScalarConstant):
-        # Plain numbers get the dtype that they would have in a graph.
-        numbers, dtype = _values.as_numbers(value), _values.constant_dtype(value)
-        value = run("constant", [], {"value": numbers, "dtype": dtype})
     return [_arrays.view(value)]
 
 
@@ -94,6 +99,8 @@ def _name_axes(inputs: list[list[_native.StridedTensor]], layout: str | None) ->
 def _destinations(out: Any, batched: bool) -> list[list[_native.Tensor | _native.StridedTensor]]:
     if out is None:
         return []
+    if isinstance(out, tuple) and not out:
+        raise ArgumentError("it is an empty tuple; give an array for each output, or None")
     # A tuple has one item per output, unless it is itself a batch.
     is_per_output = isinstance(out, tuple) and (not batched or all(map(is_batch, out)))
     outputs = out if is_per_output else [out]
@@ -121,6 +128,8 @@ def _destination(array: Any, may_resize: bool = True) -> _native.Tensor | _nativ
 
 def _like(model: Any, result: _native.Tensor, is_channels_last: bool) -> Any:
     tensor = TensorCPU(result)
+    # A scalar may come of channels-last inputs too, as in `cast_like(1, images)`.
+    is_channels_last = is_channels_last and tensor.ndim() > 0
     array: Any
     if _is_torch(model):
         torch = sys.modules["torch"]

@@ -97,7 +97,9 @@ def call(
     try:
         for number, value in enumerate(inputs):
             part = f"input {number}"
-            nodes.append(as_node(value))
+            if not isinstance(value, DataNode):
+                value = constant(value, dtype=_values.input_dtype(operator, number, value))
+            nodes.append(value)
         for name, value in arguments.items():
             part = f"argument '{name}'"
             if isinstance(value, DataNode):

@@ -26,6 +26,8 @@ class RunningStats:
     __module__ = "stoker"
 
     def __init__(self, axis: int | str | None = None) -> None:
+        if isinstance(axis, np.integer):
+            axis = int(axis)
         if not (
             axis is None or isinstance(axis, int) or (isinstance(axis, str) and len(axis) == 1)
         ):

@@ -17,6 +17,15 @@ from ._scalar_arithmetic import floordiv, mod, power
 _TEXT = (str, bytes, os.PathLike)
 _INT32 = np.iinfo(np.int32)
 
+#: For each operator, the input whose own dtype has no bearing on the result's.
+_CONVERTED_INPUTS = {
+    "cast": 0,
+    "cast_like": 0,
+    "full_like": 1,
+    "reductions.std_dev": 1,
+    "reductions.variance": 1,
+}
+
 
 def _folded(operation: Callable[[Any, Any], Any], reverse: bool = False) -> Any:
     def method(self: "ScalarConstant", other: Any) -> Any:
@@ -96,6 +105,15 @@ def as_numbers(value: Any) -> npt.NDArray[Any]:
             f"{value!r:.80}"
         )
     return array
+
+
+def input_dtype(name: str, position: int, value: Any) -> DALIDataType:
+    """Like `constant_dtype`, but plain floats stay exact if the operator `name` converts them."""
+    dtype = constant_dtype(value)
+    is_plain = isinstance(value, float | list | tuple) or getattr(value, "dtype", None) is None
+    if dtype == DALIDataType.FLOAT and is_plain and _CONVERTED_INPUTS.get(name) == position:
+        return DALIDataType.FLOAT64
+    return dtype
 
 
 def constant_dtype(value: Any) -> DALIDataType:
