@@ -62,6 +62,8 @@ def borrow(data: Any) -> _native.Tensor:
 def _from_dlpack(data: Any) -> _native.StridedTensor:
     if hasattr(data, "detach"):
         data = data.detach()
+    if hasattr(data, "resolve_neg"):  # PyTorch may negate lazily, which its capsules do not say.
+        data = data.resolve_neg()
     try:
         try:
             capsule = data.__dlpack__(max_version=(1, 0))

@@ -123,6 +123,8 @@ def _destination(array: Any, may_resize: bool = True) -> _native.Tensor | _nativ
         raise ArgumentError(f"its dtype {array.dtype} is byte-swapped; give a native one")
     if getattr(array, "requires_grad", False):
         raise ArgumentError("it requires a gradient, which Stoker cannot record; detach it")
+    if _is_torch(array) and array.is_neg():
+        raise ArgumentError("it is a lazily negated view; give a plain tensor")
     return _arrays.view(array)
 
 

@@ -140,3 +140,10 @@ def test_an_exact_mean_does_not_widen_the_result():
 
 def test_running_stats_takes_a_numpy_integer_as_its_axis():
     assert RunningStats(np.int64(0)).update(np.array([[1, 3], [5, 9]])).mean.tolist() == [[2], [7]]
+
+
+def test_a_lazily_negated_tensor_is_read_with_its_sign():
+    negated = torch.tensor([1 + 2j]).conj().imag
+    assert eager.copy(negated).tolist() == [-2]
+    with pytest.raises(ArgumentError, match="negated"):
+        eager.copy(torch.ones(1), out=negated)
