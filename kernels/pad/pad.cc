@@ -10,12 +10,19 @@ namespace {
 
 // A thread's share of a large tensor.
 constexpr int64_t kPartBytes = int64_t{1} << 20;
-// OutputRows are written a column of runs at a time, so this many bytes of them must stay in cache.
+// A tile is written a run at a time, so all of it must stay in cache.
 constexpr int64_t kTileBytes = 8192;
 // A run of fewer items is not worth planning a vectorized copy for.
 constexpr int64_t kShortRun = 12;
 
-/// A padding with the fewest axes, but at least two, over items of any size.
+/// Blocks that are padded alike and written together, to share the work of finding their runs.
+struct PadTile {
+  int64_t count = 1;
+  int64_t in_stride = 0;
+  int64_t out_stride = 0;
+};
+
+/// A padding with the fewest axes, over items of any size.
 class Padder {
  public:
   Padder(const ConstTensorView& in, const Padding& padding, bool bypass_cache)
@@ -35,8 +42,8 @@ class Padder {
         axes_[rank_ - 1].extent * item_bytes_ <= kPartBytes) {
       item_bytes_ *= axes_[--rank_].extent;
     }
-    for (; rank_ < 2; ++rank_) {
-      axes_[1] = std::exchange(axes_[0], {});
+    if (rank_ == 0) {
+      axes_[rank_++] = {};
     }
 
     int64_t in_stride = item_bytes_;
@@ -45,11 +52,18 @@ class Padder {
       in_strides_[axis] = std::exchange(in_stride, in_stride * axes_[axis].extent);
       out_strides_[axis] = std::exchange(out_stride, out_stride * axes_[axis].padded());
     }
+    for (int axis = rank_ - 2; axis >= 0; --axis) {
+      const int64_t count = std::min(axes_[axis].extent, kTileBytes / out_strides_[axis]);
+      if (count > tile_count_) {
+        tile_axis_ = axis;
+        tile_count_ = count;
+      }
+    }
   }
 
   void run(CpuContext& cpu, const std::byte* in, std::byte* out) const {
     if (axes_[0].padded() * out_strides_[0] < 2 * kPartBytes) {
-      write(0, 0, axes_[0].padded(), in, out);
+      write(0, 0, axes_[0].padded(), in, out, {});
       writer_.finish();
       return;
     }
@@ -82,42 +96,42 @@ class Padder {
       in += source * in_strides_[axis];
       position /= axes_[axis].padded();
     }
-    write(cut, first, last, in, out);
+    write(cut, first, last, in, out, {});
   }
 
-  /// Writes [first, last) of `axis`. `out` is where `first` goes, and `in` is the axis' start.
-  void write(int axis, int64_t first, int64_t last, const std::byte* in, std::byte* out) const {
+  /// Writes [first, last) of `axis` in each block of `tile`. `out` is where `first` goes, and `in`
+  /// is the start of the axis.
+  void write(int axis, int64_t first, int64_t last, const std::byte* in, std::byte* out,
+             const PadTile& tile) const {
     if (axis == rank_ - 1) {
-      write_tile(first, last, in, 0, out, 1);
+      write_rows(first, last, in, out, tile);
       return;
     }
-    const int64_t inner = axes_[axis + 1].padded();
+    const int64_t in_stride = in_strides_[axis];
     const int64_t out_stride = out_strides_[axis];
-    const int64_t together = axis == rank_ - 2 ? std::max<int64_t>(kTileBytes / out_stride, 1) : 1;
+    const int64_t together = axis == tile_axis_ ? tile_count_ : 1;
     for (int64_t position = first; position < last;) {
       const PadRun run = axes_[axis].run_at(mode_, position, last);
       if (run.source < 0) {
-        writer_.fill({out, 1, 0, run.length * out_stride});
+        writer_.fill({out, tile.count, tile.out_stride, run.length * out_stride});
       }
       for (int64_t done = 0; run.source >= 0 && done < run.length; done += together) {
-        const std::byte* from = in + (run.source + done * run.step) * in_strides_[axis];
-        if (axis == rank_ - 2) {
-          write_tile(0, inner, from, run.step * in_strides_[axis], out + done * out_stride,
-                     std::min(together, run.length - done));
-        } else {
-          write(axis + 1, 0, inner, from, out + done * out_stride);
-        }
+        const PadTile inner{std::min(together, run.length - done), run.step * in_stride,
+                            out_stride};
+        write(axis + 1, 0, axes_[axis + 1].padded(),
+              in + (run.source + done * run.step) * in_stride, out + done * out_stride,
+              axis == tile_axis_ ? inner : tile);
       }
       position += run.length;
       out += run.length * out_stride;
     }
   }
 
-  /// Writes [first, last) of the last axis in `count` rows, whose inputs are `in_stride` apart.
-  void write_tile(int64_t first, int64_t last, const std::byte* in, int64_t in_stride,
-                  std::byte* out, int64_t count) const {
+  /// `write` for the last axis.
+  void write_rows(int64_t first, int64_t last, const std::byte* in, std::byte* out,
+                  const PadTile& tile) const {
+    const auto [count, in_stride, out_stride] = tile;
     const PadAxis& axis = axes_[rank_ - 1];
-    const int64_t out_stride = out_strides_[rank_ - 2];
     const int64_t period = axis.period(mode_);
     for (int64_t position = first; position < last;) {
       const int64_t written = position - first;
@@ -161,6 +175,8 @@ class Padder {
   PadMode mode_;
   int64_t item_bytes_;
   int rank_ = 0;
+  int tile_axis_ = -1;
+  int64_t tile_count_ = 1;
   std::array<PadAxis, Shape::kCapacity> axes_;
   std::array<int64_t, Shape::kCapacity> in_strides_{};
   std::array<int64_t, Shape::kCapacity> out_strides_{};
