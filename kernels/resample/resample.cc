@@ -1,3 +1,4 @@
+#include <stoker/kernels/convert/convert.h>
 #include <stoker/kernels/copy/strided_copy.h>
 #include <stoker/kernels/resample/plane.h>
 #include <stoker/kernels/resample/resample.h>
@@ -9,6 +10,8 @@ namespace stoker::kernels {
 namespace {
 
 constexpr int64_t kFloatBytes = sizeof(float);
+
+bool is_half(DType dtype) { return dtype == DType::Float16 || dtype == DType::BFloat16; }
 
 Taps tabulate(Scratchpad& scratchpad, const AxisFilter& filter, Run out) {
   const auto first = scratchpad.allocate<int64_t>(out.size);
@@ -153,7 +156,8 @@ void resample_volumes(Scratchpad& scratchpad, const Resampling& resampling, cons
 }  // namespace
 
 void check_resample_dtypes(DType in, DType out) {
-  require(in == DType::UInt8 || in == DType::Int16 || in == DType::UInt16 || in == DType::Float32,
+  require(in == DType::UInt8 || in == DType::Int16 || in == DType::UInt16 || in == DType::Float32 ||
+              is_half(in),
           "cannot resample ", in, " data; convert it to uint8, int16, uint16 or float32 first");
   require(out == in || out == DType::Float32, "'dtype' is ", out, ", but must be the input's (", in,
           ") or float32");
@@ -173,6 +177,17 @@ void resample(CpuContext& cpu, const Resampling& resampling, const Box& out_box,
 
   Scratchpad& scratchpad = cpu.scratchpad();
   const Scratchpad::Scope scope(scratchpad);
+  if (is_half(in.dtype)) {
+    const TensorView widened = scratchpad.tensor(DType::Float32, in.shape);
+    convert(in, widened);
+    const TensorView result =
+        is_half(out.dtype) ? scratchpad.tensor(DType::Float32, out.shape) : out;
+    resample(cpu, resampling, out_box, widened, result);
+    if (is_half(out.dtype)) {
+      convert(result, out);
+    }
+    return;
+  }
   const auto taps_of = [&](int axis) {
     return tabulate(scratchpad, resampling.filter(axis - resampling.first_axis()),
                     {out_box.start[axis], out_box.shape[axis]});

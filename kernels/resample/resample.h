@@ -6,7 +6,8 @@
 
 namespace stoker::kernels {
 
-/// Throws unless `in` is uint8, int16, uint16 or float32, and `out` is `in` or float32.
+/// Throws unless `in` is uint8, int16, uint16, float16, bfloat16 or float32, and `out` is `in` or
+/// float32.
 void check_resample_dtypes(DType in, DType out);
 
 /// Writes `out_box` of the resampled tensor to `out`, reading `in`, which holds

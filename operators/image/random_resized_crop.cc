@@ -13,7 +13,8 @@ struct RandomResizedCrop : RandomCropArguments, ResizeFilterArguments {
             "Resizes a window of random area and aspect ratio to a fixed size. The filter reaches "
             "past the window's edges, and all frames of a sequence share one window.")
         .input("images",
-               "uint8, int16, uint16 or float32, in a layout with the axes HW, such as HWC, CHW or "
+               "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW, "
+               "such as HWC, CHW or "
                "FHWC.")
         .required_arg("size", &RandomResizedCrop::size,
                       "The output's (height, width), or one value for both.");

@@ -13,7 +13,8 @@ struct Resize : ResizeSizeArguments, ResizeFilterArguments {
             "Resizes images or volumes. Pixel centres are at half-integers, edge pixels repeat, "
             "and sizes are rounded half up.")
         .input("images",
-               "uint8, int16, uint16 or float32, in a layout with the axes HW or DHW, such as HWC, "
+               "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW "
+               "or DHW, such as HWC, "
                "CHW, FHWC or CDHW.");
     ResizeSizeArguments::describe(schema);
     ResizeFilterArguments::describe(schema);

@@ -23,7 +23,8 @@ struct ResizeCropMirror : ResizeSizeArguments, ResizeFilterArguments, CropArgume
             "Resizes, crops and flips in one resampling. Where the window is larger than the "
             "resized image, edge pixels repeat.")
         .input("images",
-               "uint8, int16, uint16 or float32, in a layout with the axes HW or DHW, such as HWC, "
+               "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW "
+               "or DHW, such as HWC, "
                "CHW, FHWC or CDHW.");
     ResizeSizeArguments::describe(schema);
     ResizeFilterArguments::describe(schema);

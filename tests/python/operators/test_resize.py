@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from crop_support import (
     LAYOUTS,
     assert_equal,
@@ -255,3 +256,14 @@ def test_bad_arguments_per_sample():
         run(samples, "HWC", lambda x: fn.resize(x, resize_x=per_sample([4, np.nan])))
     with pytest.raises(stoker.ArgumentError, match="interp_type"):
         run(samples, "HWC", lambda x: fn.resize(x, size=4, interp_type=per_sample([1, 9])))
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_half_types_are_resampled_in_float32(dtype):
+    image = torch.rand(9, 14, 3, generator=torch.Generator().manual_seed(0)).to(dtype)
+    planes = image.float().permute(2, 0, 1)[None]
+    expected = torch.nn.functional.interpolate(planes, (20, 31), mode="bilinear")[0].permute(
+        1, 2, 0
+    )
+    torch.testing.assert_close(stoker.eager.resize(image, size=[20, 31]), expected.to(dtype))
+    torch.testing.assert_close(stoker.eager.resize(image, size=[20, 31], dtype="float32"), expected)
