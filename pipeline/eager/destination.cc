@@ -65,17 +65,28 @@ void Destination::check_type(DType dtype) const {
 }
 
 bool Destination::check_overlap(const StridedTensor& input, bool allows_in_place) const {
-  Span written(memory_.view);
-  if (tensor_ != nullptr && tensor_->is_resizable()) {
-    written = Span(TensorView{memory_.view.data, memory_.view.dtype, {tensor_->capacity()}});
-  }
-  if (!written.meets(Span(input.view))) {
+  if (!Span(reach()).meets(Span(input.view))) {
     return false;
   }
   require(allows_in_place && is_same_view(memory_.view, input.view),
           "'out' overlaps an input in memory; give a separate array",
           allows_in_place ? ", or that input itself" : "");
   return true;
+}
+
+void Destination::check_apart_from(const Destination& other) const {
+  // One empty tensor given twice has no bytes that could meet.
+  const bool is_same = memory_.owner != nullptr && memory_.owner == other.memory_.owner &&
+                       tensor_ != nullptr && tensor_->is_resizable();
+  require(!is_same && !Span(reach()).meets(Span(other.reach())),
+          "two arrays of 'out' overlap in memory; give a separate one for each result");
+}
+
+MutableStridedView Destination::reach() const {
+  if (tensor_ != nullptr && tensor_->is_resizable()) {
+    return TensorView{memory_.view.data, memory_.view.dtype, {tensor_->capacity()}};
+  }
+  return memory_.view;
 }
 
 void Destination::check_shape(const Shape& shape) const {

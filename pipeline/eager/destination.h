@@ -23,6 +23,8 @@ class Destination {
   /// Throws if writing here could change `input`, unless it is that very tensor and
   /// `allows_in_place`. Returns whether they share memory.
   bool check_overlap(const StridedTensor& input, bool allows_in_place) const;
+  /// Throws if writing here could change `other`.
+  void check_apart_from(const Destination& other) const;
   /// Throws if it has another shape and cannot be resized.
   void check_shape(const Shape& shape) const;
 
@@ -33,6 +35,9 @@ class Destination {
   void commit(const Tensor& result, std::string_view label, const BufferPool& pool) const;
 
  private:
+  /// All that a call might write, which includes reserved storage.
+  MutableStridedView reach() const;
+
   Tensor* tensor_ = nullptr;
   StridedTensor memory_;
 };

@@ -103,7 +103,8 @@ class Execution {
       run_into_destinations(batch);
       return {};
     }
-    EagerCall::Result result{batch.run(), is_native};
+    EagerCall::Result result{batch.run()};
+    result.is_channels_last = is_native && result.outputs[0][0].shape().rank() > 0;
     if (order && !is_native && keeps_axes(result.outputs)) {
       Tensor& only = result.outputs[0][0];
       only = StridedTensor(only).permuted(*order).to_dense(&runtime_.buffers);
@@ -186,11 +187,16 @@ class Execution {
     require(std::ssize(out) == node_.output_count, "has ", node_.output_count,
             " outputs, but 'out' is for ", out.size());
     bool is_direct = size_ == 1 && out.size() == 1;
+    std::vector<const Destination*> checked;
     for (size_t output = 0; output < out.size(); ++output) {
       require(std::ssize(out[output]) == size_, "the batch has ", size_, " samples, but 'out' has ",
               out[output].size());
       for (const Destination& destination : out[output]) {
         is_direct &= !check_destination(destination, batch.output_specs()[output]);
+        for (const Destination* other : checked) {
+          destination.check_apart_from(*other);
+        }
+        checked.push_back(&destination);
       }
     }
     if (is_direct) {

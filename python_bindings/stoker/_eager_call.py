@@ -130,8 +130,6 @@ def _destination(array: Any, may_resize: bool = True) -> _native.Tensor | _nativ
 
 def _like(model: Any, result: _native.Tensor, is_channels_last: bool) -> Any:
     tensor = TensorCPU(result)
-    # A scalar may come of channels-last inputs too, as in `cast_like(1, images)`.
-    is_channels_last = is_channels_last and tensor.ndim() > 0
     array: Any
     if _is_torch(model):
         torch = sys.modules["torch"]

@@ -99,6 +99,12 @@ def test_reserved_storage_counts_as_overlap():
         eager.add(earlier, COLUMN, out=out)
 
 
+@pytest.mark.parametrize("out", [np.zeros(3, "f"), TensorCPU.empty()])
+def test_one_array_cannot_take_two_results(out):
+    with pytest.raises(ArgumentError, match="two arrays of 'out' overlap"):
+        eager.neg([ROW, ROW], out=[out, out])
+
+
 def test_a_batch_is_checked_whole_before_any_sample_is_written():
     outs = [np.zeros(3, "f"), np.zeros(3, "f")]
     with pytest.raises(ArgumentError, match="cannot be resized"):
