@@ -12,6 +12,23 @@ constexpr std::string_view kCommonArguments[] = {"name", "device", "seed", "pres
 
 std::atomic<uint64_t> nodes_made{0};
 
+/// A node keeps its inputs alive, so plain deletion would recurse along a whole chain.
+void delete_without_recursion(Node* node) {
+  thread_local std::vector<DataNode>* unreleased = nullptr;
+  std::vector<DataNode> inputs = std::move(node->inputs);
+  delete node;
+  if (unreleased != nullptr) {
+    unreleased->insert(unreleased->end(), inputs.begin(), inputs.end());
+    return;
+  }
+  unreleased = &inputs;
+  while (!inputs.empty()) {
+    const DataNode last = std::move(inputs.back());
+    inputs.pop_back();
+  }
+  unreleased = nullptr;
+}
+
 const ArgumentSchema* find_argument(const OperatorSchema& schema, std::string_view name) {
   const auto match = std::ranges::find(schema.arguments, name, &ArgumentSchema::name);
   return match == schema.arguments.end() ? nullptr : &*match;
@@ -152,7 +169,7 @@ std::string Node::label() const {
 
 std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNode> inputs,
                                 Arguments arguments, std::string origin, const Node* draws_like) {
-  const auto node = std::make_shared<Node>();
+  const std::shared_ptr<Node> node(new Node, delete_without_recursion);
   node->schema = &schema;
   node->positional_inputs = static_cast<int>(inputs.size());
   node->inputs = std::move(inputs);

@@ -7,7 +7,7 @@ namespace stoker {
 
 /// One call of an operator. Nodes never change, and belong to no pipeline in particular.
 struct Node {
-  /// The longest chain of operators. It bounds the recursion of destructors.
+  /// The longest chain of operators. A loop that adds nodes without end stops here.
   static constexpr int kMaxDepth = 4096;
 
   const OperatorSchema* schema = nullptr;
