@@ -18,7 +18,8 @@ Tensor::Tensor(Buffer memory, DType dtype, const Shape& shape, const Layout& lay
 Tensor Tensor::allocate(DType dtype, const Shape& shape, const Layout& layout,
                         const BufferPool* pool) {
   const int64_t bytes = shape.volume() * size_of(dtype);
-  Tensor tensor(pool != nullptr ? pool->acquire(bytes) : allocate_buffer(bytes), dtype, shape, layout);
+  Tensor tensor(pool != nullptr ? pool->acquire(bytes) : allocate_buffer(bytes), dtype, shape,
+                layout);
   tensor.capacity_ = shape.volume();
   return tensor;
 }
@@ -40,7 +41,8 @@ void Tensor::set_layout(const Layout& layout) {
 }
 
 void Tensor::reserve(int64_t count, const BufferPool* pool) {
-  require(is_resizable(), "the tensor is a view of other memory, so it cannot grow; make one with empty()");
+  require(is_resizable(),
+          "the tensor is a view of other memory, so it cannot grow; make one with empty()");
   if (Shape{count}.volume() > capacity_) {
     Buffer larger = allocate(dtype_, {count}, {}, pool).memory_;
     std::ranges::copy(view().bytes(), larger.get());
@@ -59,7 +61,8 @@ void Tensor::resize(const Shape& shape, const BufferPool* pool) {
 }
 
 Tensor Tensor::to(Device device) const {
-  require(device == device_, "cannot move a tensor to ", device, ": this build of Stoker has no GPU support");
+  require(device == device_, "cannot move a tensor to ", device,
+          ": this build of Stoker has no GPU support");
   return *this;
 }
 

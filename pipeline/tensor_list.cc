@@ -101,7 +101,8 @@ Tensor TensorList::as_tensor() const {
 }
 
 TensorList TensorList::to(Device device) const {
-  require(device == device_, "cannot move a batch to ", device, ": this build of Stoker has no GPU support");
+  require(device == device_, "cannot move a batch to ", device,
+          ": this build of Stoker has no GPU support");
   return *this;
 }
 
