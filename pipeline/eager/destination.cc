@@ -24,6 +24,8 @@ struct Span {
   bool meets(const Span& other) const { return first < other.last && other.first < last; }
 };
 
+bool can_resize(const Tensor* tensor) { return tensor != nullptr && tensor->is_resizable(); }
+
 bool is_same_view(const MutableStridedView& a, const MutableStridedView& b) {
   if (a.data != b.data || a.dtype != b.dtype || a.shape != b.shape) {
     return false;
@@ -76,22 +78,22 @@ bool Destination::check_overlap(const StridedTensor& input, bool allows_in_place
 
 void Destination::check_apart_from(const Destination& other) const {
   // One empty tensor given twice has no bytes that could meet.
-  const bool is_same = memory_.owner != nullptr && memory_.owner == other.memory_.owner &&
-                       tensor_ != nullptr && tensor_->is_resizable();
+  const bool is_same =
+      memory_.owner != nullptr && memory_.owner == other.memory_.owner && can_resize(tensor_);
   require(!is_same && !Span(reach()).meets(Span(other.reach())),
           "two arrays of 'out' overlap in memory; give a separate one for each result");
 }
 
 MutableStridedView Destination::reach() const {
-  if (tensor_ != nullptr && tensor_->is_resizable()) {
+  if (can_resize(tensor_)) {
     return TensorView{memory_.view.data, memory_.view.dtype, {tensor_->capacity()}};
   }
   return memory_.view;
 }
 
 void Destination::check_shape(const Shape& shape) const {
-  require(shape == memory_.view.shape || (tensor_ != nullptr && tensor_->is_resizable()),
-          "'out' has the shape ", memory_.view.shape, ", but the result has ", shape,
+  require(shape == memory_.view.shape || can_resize(tensor_), "'out' has the shape ",
+          memory_.view.shape, ", but the result has ", shape,
           ", and memory that Stoker did not allocate cannot be resized; give an array of the "
           "result's shape, or an empty Stoker tensor");
 }

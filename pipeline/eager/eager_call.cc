@@ -105,7 +105,7 @@ class Execution {
     }
     EagerCall::Result result{batch.run()};
     result.is_channels_last = is_native && result.outputs[0][0].shape().rank() > 0;
-    if (order && !is_native && keeps_axes(result.outputs)) {
+    if (order && !is_native && keeps_axes(result.outputs[0][0], order->rank())) {
       Tensor& only = result.outputs[0][0];
       only = StridedTensor(only).permuted(*order).to_dense(&runtime_.buffers);
       result.is_channels_last = true;
@@ -150,10 +150,8 @@ class Execution {
     return true;
   }
 
-  bool keeps_axes(const std::vector<std::vector<Tensor>>& outputs) const {
-    const int rank = memory_order()->rank();
-    return outputs[0][0].shape().rank() == rank && !node_.schema->is_view &&
-           !node_.schema->moves_axes;
+  bool keeps_axes(const Tensor& output, int rank) const {
+    return output.shape().rank() == rank && !node_.schema->is_view && !node_.schema->moves_axes;
   }
 
   std::vector<TensorList> dense_inputs() const {
@@ -204,16 +202,14 @@ class Execution {
     }
     const std::vector<std::vector<Tensor>> results = batch.run();
     // Every shape is checked before anything is written.
-    for (const bool commits : {false, true}) {
-      for (size_t output = 0; output < out.size(); ++output) {
-        for (int sample = 0; sample < size_; ++sample) {
-          const Tensor& result = results[output][sample];
-          if (commits) {
-            out[output][sample].commit(result, node_.label(), runtime_.buffers);
-          } else {
-            out[output][sample].check_shape(result.shape());
-          }
-        }
+    for (size_t output = 0; output < out.size(); ++output) {
+      for (int sample = 0; sample < size_; ++sample) {
+        out[output][sample].check_shape(results[output][sample].shape());
+      }
+    }
+    for (size_t output = 0; output < out.size(); ++output) {
+      for (int sample = 0; sample < size_; ++sample) {
+        out[output][sample].commit(results[output][sample], node_.label(), runtime_.buffers);
       }
     }
   }
