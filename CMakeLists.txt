@@ -9,11 +9,12 @@ option(STOKER_WERROR "Treat compiler warnings as errors" OFF)
 set(STOKER_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 include(cmake/toolchain.cmake)
+include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 stoker_add_layer(core)
-stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads)
+stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads ${STOKER_CUDA_RUNTIME})
 stoker_add_layer(kernels ON_TOP_OF scratchpad USES hwy::hwy JPEG::JPEG PNG::PNG)
 stoker_add_layer(pipeline ON_TOP_OF kernels USES protobuf::libprotobuf-lite ZLIB::ZLIB)
 stoker_add_proto(pipeline pipeline.proto)
@@ -22,7 +23,7 @@ stoker_add_shared_library()
 
 if(STOKER_SANITIZE)
   # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.
-  target_compile_options(stoker_kernels PRIVATE -O1)
+  target_compile_options(stoker_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endif()
 
 if(STOKER_PYTHON)

@@ -1,5 +1,17 @@
 # One target per layer, and the shared library made of them all.
 
+# Sets `result` to the sources under `folder`. Those named *.cu or *_cuda.cc need the toolkit, and
+# those named *_absent.cc take their place in a build without it.
+function(stoker_find_sources result folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cc ${folder}/*.cu)
+  if(STOKER_HAS_CUDA)
+    list(FILTER sources EXCLUDE REGEX "_absent\\.cc$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "(\\.cu|_cuda\\.cc)$")
+  endif()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
 # Builds the folder `name` as stoker_<name>. Its headers are reached as <stoker/name/...> through an
 # include root that holds this layer alone, so including a higher layer fails to compile.
 function(stoker_add_layer name)
@@ -8,7 +20,7 @@ function(stoker_add_layer name)
   file(MAKE_DIRECTORY ${include_root}/stoker)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${include_root}/stoker/${name} SYMBOLIC)
 
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cc)
+  stoker_find_sources(sources ${PROJECT_SOURCE_DIR}/${name})
   add_library(stoker_${name} STATIC ${sources})
   target_include_directories(stoker_${name} PUBLIC ${include_root})
   target_link_libraries(stoker_${name} PRIVATE ${LAYER_USES})

@@ -11,7 +11,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-add_compile_options(
+set(cxx_flags
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi
   -fno-semantic-interposition
   # A fused multiply-add is used only where a kernel asks for one, so scalar code such as crop
@@ -19,14 +19,18 @@ add_compile_options(
   -ffp-contract=off
   -fno-math-errno)
 if(STOKER_WERROR)
-  add_compile_options(-Werror)
+  list(APPEND cxx_flags -Werror)
 endif()
 
 if(STOKER_SANITIZE)
-  add_compile_options(-fsanitize=${STOKER_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${STOKER_SANITIZE})
+  # A target opts out with the property STOKER_UNSANITIZED.
+  set(is_sanitized "$<NOT:$<BOOL:$<TARGET_PROPERTY:STOKER_UNSANITIZED>>>")
+  foreach(flag -fsanitize=${STOKER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    list(APPEND cxx_flags "$<${is_sanitized}:${flag}>")
+  endforeach()
+  add_link_options("$<${is_sanitized}:-fsanitize=${STOKER_SANITIZE}>")
 endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
 
 find_program(STOKER_CCACHE ccache)
 if(STOKER_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)

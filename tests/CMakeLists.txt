@@ -18,3 +18,7 @@ stoker_add_tests(scratchpad)
 stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators JPEG::JPEG PNG::PNG)
+
+if(STOKER_HAS_CUDA)
+  add_subdirectory(emulator)
+endif()
