@@ -3,3 +3,8 @@ if(sources)
   add_executable(kernel_benchmarks ${sources})
   target_link_libraries(kernel_benchmarks PRIVATE stoker_kernels benchmark::benchmark_main)
 endif()
+
+if(TARGET gpu_workloads)
+  add_executable(gpu_benchmarks gpu/kernels.cc)
+  target_link_libraries(gpu_benchmarks PRIVATE gpu_workloads CUDA::cudart)
+endif()

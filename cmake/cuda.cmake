@@ -32,6 +32,9 @@ set(CMAKE_CUDA_ARCHITECTURES OFF)
 # Shared, so that the tests can put their stand-in in its place.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
 enable_language(CUDA)
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
 set(STOKER_CUDA_RUNTIME CUDA::cudart)
 if(NOT CMAKE_CUDA_COMPILER_LAUNCHER)
   set(CMAKE_CUDA_COMPILER_LAUNCHER ${CMAKE_CXX_COMPILER_LAUNCHER})
@@ -44,10 +47,12 @@ foreach(code IN LISTS machines ITEMS compute_75)
   list(APPEND flags --generate-code=arch=compute_75,code=${code})
 endforeach()
 list(APPEND flags
-  -std=c++20 --expt-relaxed-constexpr -lineinfo
+  --expt-relaxed-constexpr -lineinfo
   # As on the host, a fused multiply-add is used only where a kernel asks for one.
   --fmad=false
   -Xptxas=-warn-spills,-warn-lmem-usage
+  # False alarms about a lambda's template parameter, and a constrained conversion operator.
+  --diag-suppress=445,554
   -Xfatbin=-compress-all
   -Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-Wno-psabi,-ffp-contract=off)
 if(STOKER_WERROR)

@@ -33,6 +33,7 @@ std::span<const EnumName> enum_names(DType);
 constexpr bool is_unsigned_integer(DType dtype) { return dtype <= DType::UInt64; }
 constexpr bool is_integer(DType dtype) { return dtype <= DType::Int64; }
 constexpr bool is_floating(DType dtype) { return !is_integer(dtype) && dtype != DType::Bool; }
+constexpr bool is_half(DType dtype) { return dtype == DType::Float16 || dtype == DType::BFloat16; }
 
 /// Calls `visitor.operator()<T>()` with the C++ type of `dtype`, as in
 /// `visit_dtype(dtype, [&]<class T>() { ... })`.

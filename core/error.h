@@ -41,6 +41,12 @@ class OutOfMemoryError : public Error {
   using Error::Error;
 };
 
+/// There is no such GPU, or CUDA reported a failure.
+class GpuError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A fault in Stoker or in an operator's own code, not in what the user gave it.
 class InternalError : public Error {
  public:

@@ -5,6 +5,8 @@
 
 namespace stoker {
 
+class GpuContext;
+
 /// What a CPU kernel may use besides its arguments: one thread's scratchpad, and the other threads.
 /// A default-constructed context works on the calling thread alone.
 class CpuContext {

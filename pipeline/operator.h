@@ -8,16 +8,18 @@
 
 namespace stoker {
 
-class CpuBatch;
+class SampleBatch;
 struct FeedArguments;
 struct ReaderArguments;
 
 /// How the executor runs an operator.
 enum class OperatorKind {
-  Reader,  ///< Has a size, and reads the sample at an index.
-  Feed,    ///< Is given its batches from outside.
-  Sample,  ///< Maps one sample.
-  Batch,   ///< Needs all samples at once.
+  Reader,    ///< Has a size, and reads the sample at an index.
+  Feed,      ///< Is given its batches from outside.
+  Sample,    ///< Maps one sample.
+  Batch,     ///< Needs all samples at once.
+  Upload,    ///< Moves a value to the GPU.
+  Download,  ///< Moves a value to the host.
 };
 
 /// One of several calls of an operator that run as one.
@@ -54,7 +56,7 @@ class Operator {
 
   // Each of these is called only on the kind that it belongs to.
   virtual void run(Sample& /*sample*/) const {}
-  virtual void run(CpuBatch& /*batch*/) const {}
+  virtual void run(SampleBatch& /*batch*/) const {}
   virtual void read(Sample& /*sample*/, int64_t /*index*/) const {}
   virtual int64_t size() const { return 0; }
   virtual const ReaderArguments* reader_arguments() const { return nullptr; }
@@ -71,6 +73,8 @@ class Operator {
 struct PortSchema {
   std::string name;
   std::string doc;
+  /// An input whose elements the operator reads itself, even when the others are on a GPU.
+  bool is_on_host = false;
 };
 
 struct ArgumentSchema {
@@ -111,8 +115,18 @@ struct OperatorSchema {
   bool is_view = false;
   bool allows_in_place = false;
   bool moves_axes = false;
+  bool runs_on_gpu = false;
+  bool allows_mixed = false;
+  /// Beside a GPU input, scalars and values that depend on no data are uploaded unasked.
+  bool uploads_parameters = false;
 
   std::unique_ptr<Operator> (*create)() = nullptr;
+
+  /// Whether a call with so many `positional` inputs reads the one at `index` on the host, whatever
+  /// its device. Per-sample arguments come after the positional inputs, and always are.
+  bool reads_on_host(int index, int positional) const {
+    return index >= positional || inputs[std::min<size_t>(index, inputs.size() - 1)].is_on_host;
+  }
 };
 
 }  // namespace stoker

@@ -12,9 +12,10 @@ class OperatorAdapter final : public Operator {
   static constexpr bool kIsReader = std::derived_from<Op, ReaderArguments>;
   static constexpr bool kIsFeed = std::derived_from<Op, FeedArguments>;
   static constexpr bool kRunsSamples = requires(const Op op, Sample& sample) { op.run(sample); };
-  static constexpr bool kRunsBatches = requires(const Op op, CpuBatch& batch) { op.run(batch); };
-  static_assert(kIsReader || kIsFeed || kRunsSamples || kRunsBatches,
-                "an operator needs `void run(Sample&) const` or `void run(CpuBatch&) const`");
+  static constexpr bool kRunsBatches = requires(const Op op, SampleBatch& batch) { op.run(batch); };
+  static constexpr bool kHasKind = requires { Op::kKind; };
+  static_assert(kIsReader || kIsFeed || kHasKind || kRunsSamples || kRunsBatches,
+                "an operator needs `void run(Sample&) const` or `void run(SampleBatch&) const`");
 
  public:
   void* fields() override { return &op_; }
@@ -35,7 +36,9 @@ class OperatorAdapter final : public Operator {
   }
 
   OperatorKind kind() const override {
-    if constexpr (kIsReader || kIsFeed) {
+    if constexpr (kHasKind) {
+      return Op::kKind;
+    } else if constexpr (kIsReader || kIsFeed) {
       return kIsReader ? OperatorKind::Reader : OperatorKind::Feed;
     } else if constexpr (kRunsSamples && kRunsBatches) {
       return op_.needs_batch() ? OperatorKind::Batch : OperatorKind::Sample;
@@ -76,7 +79,7 @@ class OperatorAdapter final : public Operator {
     }
   }
 
-  void run([[maybe_unused]] CpuBatch& batch) const override {
+  void run([[maybe_unused]] SampleBatch& batch) const override {
     if constexpr (kRunsBatches) {
       op_.run(batch);
     }

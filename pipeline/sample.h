@@ -1,8 +1,7 @@
 #pragma once
 
 #include <stoker/core/random.h>
-#include <stoker/core/tensor_view.h>
-#include <stoker/kernels/context.h>
+#include <stoker/pipeline/task_runner.h>
 #include <stoker/pipeline/tensor_spec.h>
 
 #include <new>
@@ -12,7 +11,7 @@ namespace stoker {
 
 /// One operator's view of one sample. Every view that it returns stays valid until the stage has
 /// finished with the sample.
-class Sample {
+class Sample : public TaskRunner {
  public:
   /// The number of positional inputs. Per-sample arguments are further inputs after these.
   virtual int input_count() const = 0;
@@ -49,7 +48,8 @@ class Sample {
   virtual void forward_input(int index, int input_index, const Shape& shape,
                              int64_t offset = 0) = 0;
 
-  /// Makes an output from memory that the operator owns, copying it only if the user could see it.
+  /// Makes an output from host memory that is the operator's or in `storage()`, copying it only if
+  /// it must.
   virtual void output_constant(int index, const ConstTensorView& values) = 0;
 
   /// This operator's random numbers for this sample. Each call starts the same stream afresh.
@@ -58,12 +58,6 @@ class Sample {
   /// Says where the outputs came from, for users and error messages. Without this call they
   /// inherit it from the first input that has one.
   virtual void set_source(std::string source) = 0;
-
-  /// For kernels. What they allocate from its scratchpad is gone when `run` or `compute` returns.
-  virtual CpuContext& cpu() = 0;
-
-  /// Memory that lasts as long as the sample, for what `compute` needs. Open no scope on it.
-  virtual Scratchpad& storage() = 0;
 
  protected:
   using RegionFunction = FunctionRef<void(Sample&, const Box&, TensorView)>;

@@ -9,7 +9,7 @@
 //     returning a TensorSpec, a std::vector of them, or a std::optional that is empty while an
 //     extent that decides the output's rank is unknown. Every input's dtype, rank and layout are
 //     known when it is called, and it has accepted them before `run` sees them.
-//   run(Sample&) const or run(CpuBatch&) const. With both, needs_batch() const chooses.
+//   run(Sample&) const or run(SampleBatch&) const. With both, needs_batch() const chooses.
 //
 // and optionally validate(), prepare(), output_count() const, reorder_axes(order) and a static
 // run_fused(sample, calls), as `Operator` describes them.
@@ -51,6 +51,12 @@ class Schema {
   /// Only the shape and dtype of the last input are used, so it may still be computed in part.
   Schema& elements_unread() {
     schema_.unread_input = schema_.max_inputs - 1;
+    return *this;
+  }
+
+  /// The operator reads the elements of the last input itself, so it stays on the host.
+  Schema& on_host() {
+    schema_.inputs.back().is_on_host = true;
     return *this;
   }
 
@@ -103,6 +109,26 @@ class Schema {
   /// Arguments that are accepted and ignored.
   Schema& hints(std::initializer_list<std::string_view> names) {
     schema_.hints.insert(schema_.hints.end(), names.begin(), names.end());
+    return *this;
+  }
+
+  /// The operator's `run` also works on a GPU, as it leaves all elements to `Sample::submit`. There
+  /// it is run twice for a batch whose outputs' shapes `infer` does not give: first to learn them.
+  Schema& gpu() {
+    schema_.runs_on_gpu = true;
+    return *this;
+  }
+
+  /// The operator accepts `device="mixed"`: it runs on the CPU, and its outputs are uploaded.
+  Schema& mixed() {
+    schema_.allows_mixed = true;
+    return *this;
+  }
+
+  /// Beside an input on a GPU, the operator takes host inputs that are scalars or depend on no
+  /// data, and has them uploaded. Any other mixture of devices is an error.
+  Schema& uploads_parameters() {
+    schema_.uploads_parameters = true;
     return *this;
   }
 

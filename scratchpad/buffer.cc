@@ -59,9 +59,11 @@ Buffer allocate_buffer(size_t bytes) {
                            " bytes; check the sizes asked for, or lower batch_size or "
                            "prefetch_queue_depth");
   }
-  allocations.fetch_add(1, std::memory_order_relaxed);
+  count_system_allocation();
   return buffer;
 }
+
+void count_system_allocation() { allocations.fetch_add(1, std::memory_order_relaxed); }
 
 int64_t system_allocation_count() { return allocations.load(std::memory_order_relaxed); }
 

@@ -21,7 +21,8 @@ inline bool lies_at(const Buffer& buffer, const Buffer& base, int64_t offset) {
 /// Memory straight from the system. Throws `OutOfMemoryError`.
 Buffer allocate_buffer(size_t bytes);
 
-/// How often this process has asked the system for tensor memory.
+/// How often this process has asked the system or CUDA for tensor memory.
 int64_t system_allocation_count();
+void count_system_allocation();
 
 }  // namespace stoker

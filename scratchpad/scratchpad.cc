@@ -1,3 +1,4 @@
+#include <stoker/core/rounding.h>
 #include <stoker/scratchpad/poison.h>
 #include <stoker/scratchpad/scratchpad.h>
 
@@ -13,8 +14,6 @@ constexpr size_t kOverflowChunk = size_t{32} << 20;
 constexpr size_t kLargestRequest = size_t{1} << 60;
 constexpr size_t kGuardBytes = kAddressSanitizer ? kAlignment : 0;
 
-size_t round_up(size_t value, size_t step) { return (value + step - 1) & ~(step - 1); }
-
 }  // namespace
 
 std::byte* Scratchpad::allocate_bytes(size_t bytes, size_t alignment) {
@@ -25,7 +24,12 @@ std::byte* Scratchpad::allocate_bytes(size_t bytes, size_t alignment) {
   // Offsets stay multiples of kAlignment, so only a stricter alignment needs slack.
   const size_t size = round_up(bytes, kAlignment) + std::max(alignment, kAlignment) - kAlignment;
   const size_t room = size + kGuardBytes;
-  if (position_.chunks == 0 || position_.offset + room > chunks_[position_.chunks - 1].size) {
+  if (is_pass_through_) {
+    chunks_.push_back({pool_.acquire(size - round_up(bytes, kAlignment) + bytes), room});
+    position_.chunks = chunks_.size();
+    position_.offset = 0;
+  } else if (position_.chunks == 0 ||
+             position_.offset + room > chunks_[position_.chunks - 1].size) {
     move_to_chunk_with_room(room);
   }
   std::byte* start = chunks_[position_.chunks - 1].memory.get() + position_.offset;
@@ -34,7 +38,9 @@ std::byte* Scratchpad::allocate_bytes(size_t bytes, size_t alignment) {
   position_.offset += room;
   position_.used += size;
   high_water_mark_ = std::max(high_water_mark_, position_.used);
-  unpoison(start, bytes);
+  if (is_guarded()) {
+    unpoison(start, bytes);
+  }
   return start;
 }
 
@@ -54,6 +60,10 @@ size_t Scratchpad::capacity() const {
   return total;
 }
 
+bool Scratchpad::is_guarded() const {
+  return kAddressSanitizer && !is_pass_through_ && !pool_.device().is_gpu();
+}
+
 void Scratchpad::move_to_chunk_with_room(size_t bytes) {
   const size_t next = position_.chunks;
   if (next == chunks_.size() || chunks_[next].size < bytes) {
@@ -61,14 +71,16 @@ void Scratchpad::move_to_chunk_with_room(size_t bytes) {
     const size_t size = is_retained ? kRetainedBytes : std::max(bytes, kOverflowChunk);
     chunks_.resize(next);
     chunks_.push_back({pool_.acquire(size), size});
-    poison(chunks_.back().memory.get(), size);
+    if (is_guarded()) {
+      poison(chunks_.back().memory.get(), size);
+    }
   }
   position_.chunks = next + 1;
   position_.offset = 0;
 }
 
 void Scratchpad::rewind(const Position& mark) noexcept {
-  if constexpr (kAddressSanitizer) {
+  if (is_guarded()) {
     for (size_t i = std::max<size_t>(mark.chunks, 1); i <= position_.chunks; ++i) {
       const size_t first = i == mark.chunks ? mark.offset : 0;
       const size_t last = i == position_.chunks ? position_.offset : chunks_[i - 1].size;
@@ -76,7 +88,9 @@ void Scratchpad::rewind(const Position& mark) noexcept {
     }
   }
   position_ = mark;
-  if (mark.chunks == 0 && !chunks_.empty()) {
+  if (is_pass_through_) {
+    chunks_.resize(mark.chunks);
+  } else if (mark.chunks == 0 && !chunks_.empty()) {
     chunks_.resize(chunks_.front().size <= kRetainedBytes ? 1 : 0);
   }
 }

@@ -9,8 +9,8 @@
 
 namespace stoker {
 
-/// A bump allocator for one thread's temporaries. Growing never moves earlier allocations, and
-/// nothing is initialized or destroyed.
+/// A bump allocator for the temporaries of one thread or one stream, in its pool's kind of memory.
+/// Growing never moves earlier allocations, and nothing is initialized or destroyed.
 class Scratchpad {
  public:
   /// Gives back, on exit, everything allocated while it existed. Scopes nest.
@@ -36,7 +36,8 @@ class Scratchpad {
   /// An emptied scratchpad keeps at most this much for itself, and returns the rest to its pool.
   static constexpr size_t kRetainedBytes = size_t{4} << 20;
 
-  explicit Scratchpad(BufferPool pool = {}) : pool_(std::move(pool)) {}
+  explicit Scratchpad(BufferPool pool = {})
+      : pool_(std::move(pool)), is_pass_through_(pool_.is_pass_through()) {}
   Scratchpad(const Scratchpad&) = delete;
   Scratchpad& operator=(const Scratchpad&) = delete;
 
@@ -69,10 +70,13 @@ class Scratchpad {
   };
 
   std::byte* allocate_array(int64_t count, size_t element_size);
+  /// Whether AddressSanitizer is to be told what is in use.
+  bool is_guarded() const;
   void move_to_chunk_with_room(size_t bytes);
   void rewind(const Position& mark) noexcept;
 
   BufferPool pool_;
+  bool is_pass_through_;
   std::vector<Chunk> chunks_;
   Position position_;
   size_t high_water_mark_ = 0;

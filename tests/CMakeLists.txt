@@ -21,4 +21,5 @@ stoker_add_tests(operators JPEG::JPEG PNG::PNG)
 
 if(STOKER_HAS_CUDA)
   add_subdirectory(emulator)
+  add_subdirectory(gpu)
 endif()

@@ -1,3 +1,4 @@
+#include <stoker/core/rounding.h>
 #include <stoker/kernels/copy/tiles.h>
 
 #include <stoker/kernels/copy/item_mover.h>
@@ -21,8 +22,6 @@ constexpr int64_t kSmallestTile = 64;
 constexpr int64_t kCacheLine = 64;
 // A smaller input is likely to be in cache, where prefetching only costs.
 constexpr int64_t kCachedBytes = int64_t{1} << 20;
-
-int64_t round_up(int64_t count) { return (count + kTileGrain - 1) / kTileGrain * kTileGrain; }
 
 /// Axes along which items are adjacent on one side of the copy, taken as one. Tiles are whole along
 /// all of them but the outermost.
@@ -155,7 +154,7 @@ bool copy_in_tiles(CopyPlan plan, int64_t item_bytes) {
 
   // Where one side is short, the other takes the room that it leaves.
   const auto longest_beside = [&](int64_t other) {
-    return std::min(kLongestSide, capacity / round_up(other) / kTileGrain * kTileGrain);
+    return std::min(kLongestSide, capacity / round_up(other, kTileGrain) / kTileGrain * kTileGrain);
   };
   const int64_t lines = written.cut(longest_beside(std::min(read.length(), side)));
   read.cut(longest_beside(lines));
@@ -174,7 +173,7 @@ bool copy_in_tiles(CopyPlan plan, int64_t item_bytes) {
                         std::ssize(rows),
                         item_bytes,
                         buffer,
-                        round_up(lines) * item_bytes};
+                        round_up(lines, kTileGrain) * item_bytes};
         std::byte* const to = out + (y * down.out_stride + x * across.out_stride);
         if (is_large) {
           prefetch(tile.in, tile.lines, tile.length * item_bytes);

@@ -5,8 +5,6 @@
 namespace stoker::kernels {
 namespace {
 
-bool is_half(DType dtype) { return dtype == DType::Float16 || dtype == DType::BFloat16; }
-
 /// The next type on the way from `from` to `to`. Sending the rarer types through a common one keeps
 /// the number of conversion loops small.
 DType next_stop(DType from, DType to) {

@@ -1,3 +1,4 @@
+#include <stoker/core/rounding.h>
 #include <stoker/kernels/resample/plane.h>
 
 #include <algorithm>
@@ -12,8 +13,6 @@ constexpr int64_t kTileValues = 2048;
 
 /// The most lanes that the passes use.
 constexpr int64_t kMostLanes = 16;
-
-int64_t round_up(int64_t value, int64_t step) { return (value + step - 1) / step * step; }
 
 /// Rounds running totals, so that each pixel's weights still sum to one and flat areas stay flat.
 const std::byte* fixed_point_weights(Scratchpad& scratchpad, const Taps& taps) {

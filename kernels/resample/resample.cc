@@ -11,8 +11,6 @@ namespace {
 
 constexpr int64_t kFloatBytes = sizeof(float);
 
-bool is_half(DType dtype) { return dtype == DType::Float16 || dtype == DType::BFloat16; }
-
 Taps tabulate(Scratchpad& scratchpad, const AxisFilter& filter, Run out) {
   const auto first = scratchpad.allocate<int64_t>(out.size);
   const auto weights = scratchpad.allocate<float>(out.size * filter.taps());

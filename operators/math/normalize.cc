@@ -1,6 +1,6 @@
 #include <stoker/operators/define.h>
 #include <stoker/operators/math/normalize_arguments.h>
-#include <stoker/pipeline/cpu_batch.h>
+#include <stoker/pipeline/sample_batch.h>
 
 namespace stoker::operators {
 namespace {
@@ -51,7 +51,7 @@ struct Normalize : NormalizeArguments {
     kernels::normalize(sample.cpu(), one);
   }
 
-  void run(CpuBatch& samples) const {
+  void run(SampleBatch& samples) const {
     Scratchpad& scratchpad = samples.cpu().scratchpad();
     const auto shapes = scratchpad.allocate<Shape>(samples.size());
     const auto in = scratchpad.allocate<ConstTensorView>(samples.size());

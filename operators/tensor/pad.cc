@@ -1,7 +1,7 @@
 #include <stoker/kernels/pad/pad.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/tensor/pad_arguments.h>
-#include <stoker/pipeline/cpu_batch.h>
+#include <stoker/pipeline/sample_batch.h>
 
 namespace stoker::operators {
 
@@ -42,7 +42,7 @@ struct Pad : PadArguments {
                  sample.output_is_kept(0) && out.size_bytes() > kCachedBytes);
   }
 
-  void run(CpuBatch& batch) const {
+  void run(SampleBatch& batch) const {
     Shape largest = Shape::filled(batch.input(0).rank(), 0);
     for (const Tensor& tensor : batch.input(0)) {
       std::ranges::transform(largest, tensor.shape(), largest.begin(), std::ranges::max);

@@ -112,6 +112,7 @@ std::vector<std::vector<Tensor>> EagerBatch::run() {
   }
   if (op_.kind() == OperatorKind::Batch) {
     const Scratchpad::Scope scope(worker_.scratchpad());
+    const Scratchpad::Scope storage_scope(worker_.storage());
     op_.run(*this);
   } else {
     for_each_sample([&](Sample& sample, int) { op_.run(sample); });

@@ -1,14 +1,14 @@
 #pragma once
 
-#include <stoker/pipeline/cpu_batch.h>
 #include <stoker/pipeline/eager/destination.h>
 #include <stoker/pipeline/executor/thread_pool.h>
 #include <stoker/pipeline/node.h>
+#include <stoker/pipeline/sample_batch.h>
 
 namespace stoker {
 
 /// Runs one operator on batches that are in memory, with no plan around it.
-class EagerBatch final : public CpuBatch {
+class EagerBatch final : public SampleBatch {
  public:
   /// Infers the outputs' specs. `inputs` are the positional ones, then the per-sample arguments.
   EagerBatch(const Node& node, const Operator& op, std::vector<TensorList> inputs, int size,
@@ -28,6 +28,7 @@ class EagerBatch final : public CpuBatch {
   void with_sample(int index, FunctionRef<void(Sample&)> visit) override;
   void for_each_sample(FunctionRef<void(Sample&, int)> visit) override;
   CpuContext& cpu() override { return worker_; }
+  Scratchpad& storage() override { return worker_.storage(); }
 
  private:
   class EagerSample;

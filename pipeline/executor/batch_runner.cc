@@ -1,13 +1,13 @@
-#include <stoker/pipeline/cpu_batch.h>
 #include <stoker/pipeline/executor/batch_runner.h>
 #include <stoker/pipeline/executor/sample_runner.h>
+#include <stoker/pipeline/sample_batch.h>
 
 #include <algorithm>
 
 namespace stoker {
 namespace {
 
-class StepBatch final : public CpuBatch {
+class StepBatch final : public SampleBatch {
  public:
   StepBatch(BatchState& batch, const Plan::Stage& stage, Worker& worker)
       : batch_(batch),
@@ -19,6 +19,7 @@ class StepBatch final : public CpuBatch {
   int size() const override { return batch_.size; }
   const TensorList& input(int index) const override { return batch_.lists[step_.inputs[index]]; }
   CpuContext& cpu() override { return worker_; }
+  Scratchpad& storage() override { return worker_.storage(); }
 
   void reserve_output(int index, std::span<const Shape> shapes) override {
     if (std::ssize(shapes) != size()) {
@@ -46,6 +47,7 @@ class StepBatch final : public CpuBatch {
   void run() {
     try {
       const Scratchpad::Scope scope(worker_.scratchpad());
+      const Scratchpad::Scope storage_scope(worker_.storage());
       step_.op->run(*this);
       for (const int value : stage_.exports) {
         if (!std::ranges::all_of(batch_.samples[value], &Tensor::has_memory)) {

@@ -1,6 +1,6 @@
 #include "pipeline/test_operators.h"
 
-#include <stoker/pipeline/cpu_batch.h>
+#include <stoker/pipeline/sample_batch.h>
 #include <stoker/pipeline/schema.h>
 
 #include <algorithm>
@@ -114,7 +114,7 @@ struct Flatten {
 struct Center {
   static void describe(Schema<Center>& schema) { schema.input("x", ""); }
   TensorSpec infer(const TensorSpec& in) const { return in; }
-  void run(CpuBatch& batch) const {
+  void run(SampleBatch& batch) const {
     const std::vector<int64_t> all = flat(batch.input(0));
     const int64_t total = std::accumulate(all.begin(), all.end(), int64_t{0});
     std::vector<Shape> shapes;

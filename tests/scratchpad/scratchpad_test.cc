@@ -1,3 +1,4 @@
+#include <stoker/scratchpad/memory_source.h>
 #include <stoker/scratchpad/poison.h>
 #include <stoker/scratchpad/scratchpad.h>
 
@@ -68,7 +69,7 @@ TEST(Scratchpad, GivesBackTheMemoryOfAnOutsizedSample) {
     scratchpad.allocate_bytes(100 * kMiB);
   }
   EXPECT_LE(scratchpad.capacity(), Scratchpad::kRetainedBytes);
-  for (int64_t batch = 0; batch < BufferPool::kStaleAge; ++batch) {
+  for (int64_t batch = 0; batch < MemorySource().stale_age(); ++batch) {
     pool.age();
   }
   EXPECT_GE(pool.idle_bytes(), 100 * kMiB);

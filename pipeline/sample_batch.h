@@ -5,8 +5,9 @@
 
 namespace stoker {
 
-/// What an operator sees when it needs all samples of a batch at once.
-class CpuBatch {
+/// What an operator sees when it needs all samples of a batch at once. Its own tasks run after
+/// those that were submitted for its samples.
+class SampleBatch : public TaskRunner {
  public:
   virtual int size() const = 0;
   virtual const TensorList& input(int index) const = 0;
@@ -20,13 +21,10 @@ class CpuBatch {
   /// Calls `visit` with each sample and its index, spread over the pipeline's threads.
   virtual void for_each_sample(FunctionRef<void(Sample&, int)> visit) = 0;
 
-  /// What is allocated from its scratchpad lasts until `run` returns.
-  virtual CpuContext& cpu() = 0;
-
  protected:
-  CpuBatch() = default;
-  CpuBatch(const CpuBatch&) = default;
-  ~CpuBatch() = default;
+  SampleBatch() = default;
+  SampleBatch(const SampleBatch&) = default;
+  ~SampleBatch() = default;
 };
 
 }  // namespace stoker
