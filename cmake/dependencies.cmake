@@ -82,6 +82,13 @@ if(STOKER_TESTS)
   stoker_need(GoogleTest TARGET GTest::gmock_main)
 endif()
 
+# The stand-in CUDA runtime unpacks kernels with it.
+if(STOKER_TESTS AND STOKER_HAS_CUDA)
+  find_path(ZSTD_INCLUDE_DIR zstd.h)
+  find_library(ZSTD_LIBRARY zstd)
+  stoker_need(zstd ZSTD_INCLUDE_DIR AND ZSTD_LIBRARY)
+endif()
+
 if(STOKER_BENCHMARKS)
   find_package(benchmark CONFIG QUIET)
   stoker_need(Benchmark benchmark_FOUND)

@@ -12,3 +12,27 @@ if(sources)
   add_library(emulator_ptx STATIC ${sources})
   stoker_configure_emulator_part(emulator_ptx)
 endif()
+
+include(runtime/api/unimplemented.cmake)
+set(unimplemented ${CMAKE_CURRENT_BINARY_DIR}/unimplemented.c)
+stoker_write_unimplemented_functions(${unimplemented})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cc)
+add_library(gpu_emulator SHARED ${sources} ${unimplemented})
+stoker_configure_emulator_part(gpu_emulator)
+target_include_directories(gpu_emulator SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${ZSTD_INCLUDE_DIR})
+target_link_libraries(gpu_emulator PRIVATE
+  $<TARGET_NAME_IF_EXISTS:emulator_ptx> ${ZSTD_LIBRARY} Threads::Threads)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map)
+target_link_options(gpu_emulator PRIVATE
+  LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+set_target_properties(gpu_emulator PROPERTIES
+  OUTPUT_NAME cudart SUFFIX .so.13 LINK_DEPENDS ${exports})
+
+# Makes the given ctest entries, of the caller's folder, run as scripts/with-gpu-emulator would.
+function(stoker_test_with_gpu_emulator)
+  set_property(TEST ${ARGN} APPEND PROPERTY ENVIRONMENT_MODIFICATION
+    LD_PRELOAD=path_list_append:libcudart.so.13
+    LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:gpu_emulator>
+    ASAN_OPTIONS=path_list_append:verify_asan_link_order=0)
+endfunction()
