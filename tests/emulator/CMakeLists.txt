@@ -7,7 +7,7 @@ function(stoker_configure_emulator_part target)
   set_target_properties(${target} PROPERTIES STOKER_UNSANITIZED ON)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS ptx/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ptx/*.cc)
 if(sources)
   add_library(emulator_ptx STATIC ${sources})
   stoker_configure_emulator_part(emulator_ptx)
