@@ -36,3 +36,19 @@ function(stoker_test_with_gpu_emulator)
     LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:gpu_emulator>
     ASAN_OPTIONS=path_list_append:verify_asan_link_order=0)
 endfunction()
+
+# The stand-in's own tests link it, since they plant bugs that a real GPU must not be given.
+file(GLOB sources CONFIGURE_DEPENDS runtime_tests/*.cc runtime_tests/*.cu)
+add_executable(emulator_runtime_tests ${sources})
+target_include_directories(emulator_runtime_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(emulator_runtime_tests PRIVATE gpu_emulator GTest::gmock)
+target_compile_options(emulator_runtime_tests PRIVATE
+  $<IF:$<COMPILE_LANGUAGE:CXX>,-O0,-Xcompiler=-O0>)
+set_target_properties(emulator_runtime_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+add_test(NAME emulator_runtime COMMAND emulator_runtime_tests --gtest_brief=1)
+stoker_test_with_gpu_emulator(emulator_runtime)
+
+if(Python_FOUND)
+  add_test(NAME emulator_coverage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/runtime_tests/coverage_test.sh
+           ${Python_EXECUTABLE} $<TARGET_FILE:emulator_runtime_tests>)
+endif()
