@@ -45,6 +45,8 @@ target_link_libraries(emulator_runtime_tests PRIVATE gpu_emulator GTest::gmock)
 target_compile_options(emulator_runtime_tests PRIVATE
   $<IF:$<COMPILE_LANGUAGE:CXX>,-O0,-Xcompiler=-O0>)
 set_target_properties(emulator_runtime_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+# Sines and cosines need local memory, which the product's kernels are warned about.
+set_source_files_properties(runtime_tests/libraries_test.cu PROPERTIES COMPILE_OPTIONS -Xptxas=-w)
 add_test(NAME emulator_runtime COMMAND emulator_runtime_tests --gtest_brief=1)
 stoker_test_with_gpu_emulator(emulator_runtime)
 

@@ -19,7 +19,7 @@ inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValu
   }
 }
 
-/// Prints a fault to stderr.
+/// Prints a fault to stderr, and also to where that went at start-up if it was redirected since.
 void report(std::string_view fault);
 
 /// Prints a fault and ends the process, so that no caller can ignore it.
