@@ -8,10 +8,8 @@ function(stoker_configure_emulator_part target)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ptx/*.cc)
-if(sources)
-  add_library(emulator_ptx STATIC ${sources})
-  stoker_configure_emulator_part(emulator_ptx)
-endif()
+add_library(emulator_ptx STATIC ${sources})
+stoker_configure_emulator_part(emulator_ptx)
 
 include(runtime/api/unimplemented.cmake)
 set(unimplemented ${CMAKE_CURRENT_BINARY_DIR}/unimplemented.c)
@@ -20,12 +18,12 @@ stoker_write_unimplemented_functions(${unimplemented})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS runtime/*.cc)
 add_library(gpu_emulator SHARED ${sources} ${unimplemented})
 stoker_configure_emulator_part(gpu_emulator)
-target_include_directories(gpu_emulator SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${ZSTD_INCLUDE_DIR})
-target_link_libraries(gpu_emulator PRIVATE
-  $<TARGET_NAME_IF_EXISTS:emulator_ptx> ${ZSTD_LIBRARY} Threads::Threads)
+target_include_directories(gpu_emulator SYSTEM PRIVATE
+  ${CUDAToolkit_INCLUDE_DIRS} ${ZSTD_INCLUDE_DIR})
+target_link_libraries(gpu_emulator PRIVATE emulator_ptx ${ZSTD_LIBRARY} Threads::Threads)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/runtime/exports.map)
 target_link_options(gpu_emulator PRIVATE
-  LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+  LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions LINKER:-z,nodelete,-z,defs)
 set_target_properties(gpu_emulator PROPERTIES
   OUTPUT_NAME cudart SUFFIX .so.13 LINK_DEPENDS ${exports})
 

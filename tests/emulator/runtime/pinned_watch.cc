@@ -37,7 +37,7 @@ void PinnedWatch::take_back(Ticket ticket, const Memory& memory) {
     return;
   }
   const std::byte* changed = std::mismatch(snapshot.begin(), snapshot.end(), now).second;
-  throw Fault("the host changed its pinned source before waiting for it, at " +
+  throw Fault("The host changed the pinned source of a copy before waiting for it: " +
               memory.describe(address_of(changed)));
 }
 

@@ -114,7 +114,7 @@ void Scheduler::run(const Entry& entry) {
     entry.work(footprint);
   } catch (const Fault& fault) {
     const std::string hint = unordered ? "\nIt is not ordered with " + describe(*unordered) : "";
-    fail("In " + describe(entry) + ": " + fault.what() + hint);
+    fail("On stream " + hex(entry.stream) + ": " + fault.what() + hint);
   }
   try {
     races_.record(entry, std::move(footprint), newest_, memory_);

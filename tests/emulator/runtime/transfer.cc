@@ -73,7 +73,8 @@ void move_bytes(const Region& to, const Region& from, const Memory& memory) {
   } else if (from.written) {
     if (const void* flag = std::memchr(from.written, 0, from.size)) {
       const uint64_t offset = static_cast<const uint8_t*>(flag) - from.written;
-      throw Fault("read of uninitialized memory at " + memory.describe(from.address + offset));
+      throw Fault("A download read uninitialized memory at " +
+                  memory.describe(from.address + offset));
     }
   }
   std::memcpy(to.bytes, from.bytes, to.size);

@@ -48,7 +48,7 @@ TEST(Launch, CatchesAWriteOutOfBounds) {
 }
 
 TEST(Launch, CatchesAnUninitializedRead) {
-  expect_caught("add_one.*uninitialized", [](bool has_bug) {
+  expect_caught("add_one.*thread .9, 0, 0.*never written", [](bool has_bug) {
     const DeviceArray<int> values(10);
     check(cudaMemset(values.data(), 0, values.bytes() - (has_bug ? sizeof(int) : 0)));
     add_one<<<1, kThreads>>>(values.data(), values.data(), 10);

@@ -99,7 +99,7 @@ TEST(Memory, TellsWhatAPointerIs) {
 }
 
 TEST(Pinned, CatchesReuseOfASourceButNotOfItsNeighbour) {
-  expect_caught("host changed its pinned source .* offset 7 of 16", [](bool has_bug) {
+  expect_caught("host changed the pinned source .* offset 7 of 16", [](bool has_bug) {
     const TestStream stream;
     const PinnedBytes pinned(16, 1);
     const DeviceBytes device(8);
