@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
+
+#include "emulator/ptx/faults.h"
 
 namespace stoker::emulator {
 namespace {
@@ -45,9 +45,6 @@ void fail(std::string_view fault) {
   std::_Exit(EXIT_FAILURE);
 }
 
-std::string hex(uint64_t value) {
-  std::array<char, 18> text{'0', 'x'};
-  return {text.data(), std::to_chars(&text[2], text.data() + text.size(), value, 16).ptr};
-}
+std::string hex(uint64_t value) { return ptx::concat(ptx::Hex{value}); }
 
 }  // namespace stoker::emulator

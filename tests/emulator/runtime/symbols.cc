@@ -1,18 +1,17 @@
 #include "emulator/runtime/symbols.h"
 
-#include <cxxabi.h>
 #include <link.h>
 
+#include <array>
+#include <climits>
 #include <cstdlib>
-#include <memory>
 #include <span>
 
+#include "emulator/ptx/faults.h"
 #include "emulator/runtime/byte_set.h"
 
 namespace stoker::emulator {
 namespace {
-
-using MallocString = std::unique_ptr<char, decltype([](char* text) { std::free(text); })>;
 
 struct Search {
   uint64_t address;
@@ -38,8 +37,8 @@ std::string file_at(const void* address) {
   // Unlike dladdr, this does not go through every symbol of the file.
   Search search{address_of(address)};
   dl_iterate_phdr(search_file, &search);
-  const MallocString path(realpath(search.file, nullptr));
-  return path ? path.get() : search.file;
+  std::array<char, PATH_MAX> path{};
+  return realpath(search.file, path.data()) ? path.data() : search.file;
 }
 
 bool is_pytorch(const std::string& file) {
@@ -48,11 +47,10 @@ bool is_pytorch(const std::string& file) {
 }
 
 std::string readable_name(const char* mangled) {
-  const MallocString demangled(abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr));
-  if (!demangled) {
-    return mangled;
+  std::string name = ptx::demangle(mangled);
+  if (!name.ends_with(')')) {
+    return name;
   }
-  std::string name = demangled.get();
   int depth = 0;
   do {
     depth += (name.back() == ')') - (name.back() == '(');
