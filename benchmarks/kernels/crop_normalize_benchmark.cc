@@ -62,7 +62,7 @@ void normalize_image(benchmark::State& state, const Case& test) {
   task.out.shape[task.channel_axis] += test.added_channels;
   write_batch(state, task.out.size_bytes(), [&](std::byte* out) {
     task.out.data = out;
-    crop_normalize(cpu, task);
+    run(cpu, task);
   });
 }
 

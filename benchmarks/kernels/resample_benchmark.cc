@@ -38,7 +38,7 @@ void resize(benchmark::State& state, const Job& job) {
   CpuContext cpu;
   for ([[maybe_unused]] auto iteration : state) {
     const Resampling resampling(job.in, 0, std::span(axes).first(count));
-    resample(cpu, resampling, box, StridedView(in).crop(resampling.input_box(box)), out);
+    run(cpu, ResampleTask{&resampling, box, StridedView(in).crop(resampling.input_box(box)), out});
     benchmark::ClobberMemory();
   }
 }

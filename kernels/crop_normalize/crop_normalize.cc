@@ -185,7 +185,7 @@ Box normalize_input(Scratchpad& scratchpad, const CropNormalizeTask& task) {
 
 }  // namespace
 
-void crop_normalize(CpuContext& cpu, const CropNormalizeTask& task) {
+void run(CpuContext& cpu, const CropNormalizeTask& task) {
   if (task.out.size() == 0) {
     return;
   }

@@ -16,6 +16,8 @@ struct ChannelNormalization {
   float offset = -0.0F;
   /// The value wherever there is no input element.
   float fill = 0;
+
+  constexpr float operator()(float element) const { return (element - mean) * factor + offset; }
 };
 
 /// One sample. Cropping, mirroring and the change of layout are all in the strides of `in`.
@@ -29,11 +31,15 @@ struct CropNormalizeTask {
   int channel_axis = 0;
   /// One for each channel of `out`.
   std::span<const ChannelNormalization> channels;
-  /// Write past the caches: faster if `out` is not in them and will not be read soon.
+  /// Write past the CPU's caches: faster if `out` is not in them and will not be read soon.
   bool bypass_cache = false;
 };
 
 /// Writes every element of `task.out`.
-void crop_normalize(CpuContext& cpu, const CropNormalizeTask& task);
+void run(CpuContext& cpu, const CropNormalizeTask& task);
+
+/// The same bits, but for the payload of a NaN. The input's elements must be aligned, and what lies
+/// between its rows may be read.
+void run(GpuContext& gpu, std::span<const CropNormalizeTask> tasks);
 
 }  // namespace stoker::kernels

@@ -40,7 +40,7 @@ class AxisFilter {
   AxisFilter(const ResampleAxis& axis, bool is_innermost);
 
   /// The same for every output pixel, and at most the input's extent.
-  int64_t taps() const { return taps_; }
+  constexpr int64_t taps() const { return taps_; }
 
   /// The filter's width in input pixels, which may exceed `taps()`.
   int64_t support() const { return support_; }
@@ -58,13 +58,28 @@ class AxisFilter {
   /// `input_for(out).start`, and `taps()` weights that sum to one.
   void tabulate(Run out, std::span<int64_t> first, std::span<float> weights) const;
 
+  /// The values of all filters, which this points into.
+  static std::span<const float> curves();
+
+  /// Points into a copy of `curves()` instead, such as one on a GPU. Call it at most once.
+  void read_curves_from(const float* copy);
+
+  // These two need `axis_weights.h`.
+
+  /// Where output pixel `index` lies, as `taps_at` takes it.
+  constexpr double position(int64_t index) const;
+
+  /// Writes the `taps()` weights of one output pixel, and returns the first pixel that it reads.
+  constexpr int64_t taps_at(double position, float* weights) const;
+
  private:
-  double rounded(double value) const { return uses_float_ ? static_cast<float>(value) : value; }
+  constexpr double rounded(double value) const {
+    return uses_float_ ? static_cast<float>(value) : value;
+  }
   void place_origin(int64_t origin);
-  double position(int64_t index) const;
-  int64_t window_start(double position) const;
-  int64_t first_tap(double position) const;
-  void weigh(double position, float* weights) const;
+  constexpr int64_t window_start(double position) const;
+  constexpr int64_t first_tap(double position) const;
+  constexpr void weigh(double position, float* weights) const;
 
   int64_t in_extent_ = 0;
   int64_t support_ = 1;

@@ -161,17 +161,24 @@ void check_resample_dtypes(DType in, DType out) {
           ") or float32");
 }
 
-void resample(CpuContext& cpu, const Resampling& resampling, const Box& out_box,
-              const StridedView& in, const TensorView& out) {
+void ResampleTask::check() const {
   check_resample_dtypes(in.dtype, out.dtype);
-  const Shape in_shape = resampling.input_box(out_box).shape;
+  const Shape in_shape = resampling->input_box(out_box).shape;
   require(out.shape == out_box.shape, "the output has shape ", out.shape, ", but its region has ",
           out_box.shape);
+  require(out.size() == 0 || in.shape == in_shape, "the input has shape ", in.shape,
+          ", but the region reads ", in_shape);
+}
+
+void run(CpuContext& cpu, const ResampleTask& task) {
+  task.check();
+  const Resampling& resampling = *task.resampling;
+  const Box& out_box = task.out_box;
+  const StridedView& in = task.in;
+  const TensorView& out = task.out;
   if (out.size() == 0) {
     return;
   }
-  require(in.shape == in_shape, "the input has shape ", in.shape, ", but the region reads ",
-          in_shape);
 
   Scratchpad& scratchpad = cpu.scratchpad();
   const Scratchpad::Scope scope(scratchpad);
@@ -180,7 +187,7 @@ void resample(CpuContext& cpu, const Resampling& resampling, const Box& out_box,
     convert(in, widened);
     const TensorView result =
         is_half(out.dtype) ? scratchpad.tensor(DType::Float32, out.shape) : out;
-    resample(cpu, resampling, out_box, widened, result);
+    run(cpu, ResampleTask{&resampling, out_box, widened, result});
     if (is_half(out.dtype)) {
       convert(result, out);
     }

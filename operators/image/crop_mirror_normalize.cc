@@ -97,6 +97,7 @@ struct CropMirrorNormalize : PaddedCropArguments {
         .doc(
             "Crops, mirrors, normalizes and reorders the axes in one pass. Each element becomes "
             "`scale * (element - mean) / std + shift`, computed in float32.")
+        .gpu()
         .moves_axes()
         .input("images", "Any layout with the axes H and W. Without one, channels come last.");
     PaddedCropArguments::describe(schema);
@@ -144,7 +145,7 @@ struct CropMirrorNormalize : PaddedCropArguments {
     sample.output_by_region(0, shape, [plan](Sample& self, const Box& box, TensorView out) {
       kernels::CropNormalizeTask task = plan.task(self, box, out);
       task.bypass_cache = self.output_is_kept(0) && out.size_bytes() >= kLargeSampleBytes;
-      kernels::crop_normalize(self.cpu(), task);
+      self.submit(task);
     });
   }
 

@@ -12,6 +12,7 @@ struct RandomResizedCrop : RandomCropArguments, ResizeFilterArguments {
         .doc(
             "Resizes a window of random area and aspect ratio to a fixed size. The filter reaches "
             "past the window's edges, and all frames of a sequence share one window.")
+        .gpu()
         .input("images",
                "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW, "
                "such as HWC, CHW or "

@@ -12,6 +12,7 @@ struct Resize : ResizeSizeArguments, ResizeFilterArguments {
         .doc(
             "Resizes images or volumes. Pixel centres are at half-integers, edge pixels repeat, "
             "and sizes are rounded half up.")
+        .gpu()
         .input("images",
                "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW "
                "or DHW, such as HWC, "
@@ -41,8 +42,9 @@ struct Resize : ResizeSizeArguments, ResizeFilterArguments {
     const Shape extents = axes.extents_of(sample.input_shape(0));
     output_resized(sample, axes, resize_window(sample, extents));
     if (save_attrs) {
-      std::ranges::transform(extents, sample.output(1, {axes.count}).values<int32_t>().begin(),
-                             convert<int32_t, int64_t>);
+      const TensorView saved = sample.storage().tensor(DType::Int32, {axes.count});
+      std::ranges::transform(extents, saved.values<int32_t>().begin(), convert<int32_t, int64_t>);
+      sample.output_constant(1, saved);
     }
   }
 };

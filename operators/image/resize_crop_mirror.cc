@@ -22,6 +22,7 @@ struct ResizeCropMirror : ResizeSizeArguments, ResizeFilterArguments, CropArgume
         .doc(
             "Resizes, crops and flips in one resampling. Where the window is larger than the "
             "resized image, edge pixels repeat.")
+        .gpu()
         .input("images",
                "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW "
                "or DHW, such as HWC, "

@@ -56,7 +56,7 @@ void ResizeFilterArguments::output_resized(Sample& sample, const ResizedAxes& ax
   const kernels::Resampling resampling(in_shape, axes.first, std::span(plan).first(axes.count));
   sample.output_by_region(0, out_shape, [resampling](Sample& at, const Box& box, TensorView out) {
     const StridedView in = at.input_region(0, resampling.input_box(box));
-    kernels::resample(at.cpu(), resampling, box, in, out);
+    at.submit(kernels::ResampleTask{&resampling, box, in, out});
   });
 }
 

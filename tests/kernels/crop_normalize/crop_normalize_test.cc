@@ -68,7 +68,7 @@ void check(CpuContext& cpu, const Case& test, Rng& rng) {
     for (const bool bypass_cache : {false, true}) {
       std::memcpy(out.bytes().data(), before.data(), before.size());
       task.bypass_cache = bypass_cache;
-      crop_normalize(cpu, task);
+      run(cpu, task);
       ASSERT_EQ(std::memcmp(out.bytes().data(), expected.data(), expected.size()), 0)
           << concat(test.in_dtype, " with strides ", test.in_strides, " to ", test.kept, " of ",
                     test.out_dtype, test.out_shape, ", channel axis ", test.channel_axis);

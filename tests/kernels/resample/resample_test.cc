@@ -8,6 +8,7 @@
 #include <cstring>
 #include <vector>
 
+#include "cases.h"
 #include "reference.h"
 #include "support/errors.h"
 #include "support/simd_targets.h"
@@ -16,6 +17,11 @@
 namespace stoker::kernels {
 namespace {
 
+using resample_cases::all_cases;
+using resample_cases::between;
+using resample_cases::Case;
+using resample_cases::fill_randomly;
+using resample_cases::image_case;
 using resample_reference::reference;
 using testing::for_each_simd_target;
 using testing::throws;
@@ -30,87 +36,10 @@ struct FencedTensor {
   TensorView view;
 };
 
-struct Case {
-  Shape in_shape;
-  int first_axis = 0;
-  std::vector<ResampleAxis> axes;
-  DType in = DType::UInt8;
-  DType out = DType::UInt8;
-
-  Resampling resampling() const { return {in_shape, first_axis, axes}; }
-};
-
-int64_t between(Rng& rng, int64_t low, int64_t high) {
-  return low + static_cast<int64_t>(rng.below(high - low + 1));
-}
-
-/// Fractional regions keep positions off the ties that only rounding decides.
-Case random_case(Rng& rng) {
-  constexpr DType kDtypes[] = {DType::UInt8, DType::UInt8,  DType::UInt8,
-                               DType::Int16, DType::UInt16, DType::Float32};
-  Case c;
-  c.in = kDtypes[rng.below(std::size(kDtypes))];
-  c.out = rng.below(4) == 0 ? DType::Float32 : c.in;
-  c.first_axis = rng.below(3) == 0 ? static_cast<int>(between(rng, 1, 2)) : 0;
-  c.in_shape = Shape::filled(c.first_axis, 2);
-  const int count = rng.below(4) == 0 ? 3 : 2;
-  const auto filter = static_cast<Interp>(rng.below(6));
-  for (int i = 0; i < count; ++i) {
-    const auto extent = [&] {
-      return between(rng, 1, rng.below(4) == 0 ? 4 : count == 3 ? 12 : 60);
-    };
-    const int64_t in_extent = extent();
-    const auto position = [&] { return static_cast<float>(rng.uniform(-2, in_extent + 2)); };
-    c.axes.push_back({in_extent, extent(), position(), position(),
-                      rng.below(8) == 0 ? Interp::Nearest : filter, rng.below(4) != 0});
-    c.in_shape.push_back(in_extent);
-  }
-  if (rng.below(4) != 0) {
-    c.in_shape.push_back(between(rng, 1, 7));
-  }
-  return c;
-}
-
-Case image_case(int64_t height, int64_t width, int64_t channels, int64_t out_height,
-                int64_t out_width, Interp filter = Interp::Linear) {
-  return {{height, width, channels},
-          0,
-          {{height, out_height, 0, static_cast<float>(height), filter},
-           {width, out_width, 0, static_cast<float>(width), filter}}};
-}
-
-std::vector<Case> all_cases() {
-  std::vector<Case> cases = {
-      image_case(37, 1500, 3, 22, 600),              // Several tiles.
-      image_case(9, 90, 3, 20, 900, Interp::Cubic),  // The same, growing.
-      image_case(20, 2400, 1, 18, 1200, Interp::Lanczos3),
-      image_case(80, 80, 3, 5, 5),                      // The most taps in fixed point.
-      image_case(130, 700, 3, 3, 9),                    // Too many for it.
-      image_case(3, 300, 2, 100, 4),                    // Width first.
-      image_case(3, 7, 2100, 2, 9),                     // A pixel wider than a tile.
-      image_case(2, 9001, 1, 3, 31),                    // Positions in double.
-      image_case(19, 23, 3, 19, 23, Interp::Lanczos3),  // A copy.
-  };
-  Rng rng(1, 0);
-  while (cases.size() < 200) {
-    cases.push_back(random_case(rng));
-  }
-  return cases;
-}
-
-/// The extremes come often, so that overshoot saturates.
-void fill_randomly(const TensorView& tensor, Rng& rng) {
-  const double high = tensor.dtype == DType::UInt8 ? 255 : 65535;
-  const double low = is_unsigned_integer(tensor.dtype) ? 0 : -high;
-  for (int64_t i = 0, size = tensor.size(); i < size; ++i) {
-    tensor.set(i, std::clamp(rng.uniform(low - high / 2, 1.5 * high), low, high));
-  }
-}
-
 void resample_box(const Case& c, const StridedView& in, const Box& box, const TensorView& out) {
   static CpuContext cpu;  // Shared, so that each call finds stale temporaries.
   const Resampling resampling = c.resampling();
-  resample(cpu, resampling, box, in.crop(resampling.input_box(box)), out);
+  run(cpu, ResampleTask{&resampling, box, in.crop(resampling.input_box(box)), out});
   EXPECT_EQ(cpu.scratchpad().used(), 0);
 }
 
@@ -177,7 +106,7 @@ TEST(Resample, ABoxEqualsThatPartOfTheWholeAndReadsOnlyItsInput) {
       const FencedTensor from_copy(c.out, box.shape, rng);
       copy(StridedView(in.view).crop(needed), part.view);
       CpuContext cpu;
-      resample(cpu, resampling, box, part.view, from_copy.view);
+      run(cpu, ResampleTask{&resampling, box, part.view, from_copy.view});
       EXPECT_TRUE(same_bytes(from_copy.view, expected.view));
     });
   }

@@ -1,0 +1,274 @@
+// A block makes one tile of the output. It blends the input's rows into floats in shared memory,
+// and then blends their columns.
+
+#include <stoker/core/rounding.h>
+#include <stoker/kernels/resample/gpu_passes.h>
+
+#include <stoker/kernels/gpu/launch.cuh>
+#include <stoker/kernels/resample/pixel_types.cuh>
+
+namespace stoker::kernels {
+namespace {
+
+constexpr int kThreads = 256;
+/// The rows whose columns a thread blends together, with one load of each weight.
+constexpr int kBand = 4;
+/// Floats in shared memory for each row of a band. The tile's bands lie side by side.
+constexpr int kLine = 2048;
+/// The elements of a row that a thread blends together.
+constexpr int kChunk = 8;
+
+using Lines = float[kBand][kLine];
+
+struct PlaneWalk {
+  PlanePass pass;
+  FastDivisor tiles_across;
+  FastDivisor tiles_down;
+  FastDivisor depth;
+  FastDivisor chunks;
+  FastDivisor tile_length;
+  FastDivisor channels;
+};
+
+/// What a block reads and writes.
+struct PlaneTile {
+  int32_t top, rows, left, columns;
+  int32_t in_left;
+  /// Elements of each input row.
+  int32_t in_length;
+  /// Where `in_left` of the plane's first row is, in elements.
+  uint32_t in_offset;
+  uint32_t plane;
+};
+
+__device__ PlaneTile locate(const PlaneWalk& walk, uint32_t index) {
+  const PlanePass& pass = walk.pass;
+  PlaneTile tile{};
+  tile.left = static_cast<int32_t>(walk.tiles_across.split(index)) * pass.tiling.columns;
+  tile.top = static_cast<int32_t>(walk.tiles_down.split(index)) * pass.tiling.rows;
+  tile.columns = min(pass.tiling.columns, pass.out_width - tile.left);
+  tile.rows = min(pass.tiling.rows, pass.out_height - tile.top);
+  tile.plane = index;
+
+  const int32_t channels = pass.in.extents[Volumes::kChannels];
+  const int32_t first = __ldg(pass.x.first + tile.left);
+  const int32_t last = __ldg(pass.x.first + tile.left + tile.columns - 1);
+  tile.in_left = min(first, last);
+  tile.in_length = (abs(last - first) + pass.x.count) * channels;
+  const uint32_t slice = walk.depth.split(index);
+  tile.in_offset = index * pass.in.strides[Volumes::kFrames] +
+                   slice * pass.in.strides[Volumes::kDepth] + tile.in_left * channels;
+  return tile;
+}
+
+/// `weighted_sum` of `kChunk` adjacent bytes at any alignment. It reads whole words, from up to
+/// three bytes before them to four after.
+__device__ void blend_bytes(const uint8_t* in, int32_t stride, const float* weights, int32_t taps,
+                            float* out) {
+  // A byte taken as a denormal float is 2^-149 of its value, which saves converting it.
+  constexpr float kWeightScale = 0x1p120F;
+  constexpr float kSumScale = 0x1p29F;
+  Packet<float, kChunk> sums{};
+  auto address = reinterpret_cast<uintptr_t>(in);
+#pragma unroll 2
+  for (int32_t tap = 0; tap < taps; ++tap, address += static_cast<uint32_t>(stride)) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): one instruction rounds it down.
+    const auto* words = reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3});
+    const float weight = __ldg(weights + tap) * kWeightScale;
+#pragma unroll
+    for (int word = 0; word < kChunk / 4; ++word) {
+      const uint32_t bytes = __funnelshift_r(__ldg(words + word), __ldg(words + word + 1),
+                                             8 * static_cast<uint32_t>(address));
+#pragma unroll
+      for (int byte = 0; byte < 4; ++byte) {
+        float& sum = sums.items[4 * word + byte];
+        sum = fmaf(__uint_as_float(__byte_perm(bytes, 0, 0x4440 + byte)), weight, sum);
+      }
+    }
+  }
+  for (float& sum : sums.items) {
+    sum *= kSumScale;
+  }
+  *reinterpret_cast<Packet<float, kChunk>*>(out) = sums;
+}
+
+/// `weighted_sum` of `kChunk` elements that lie `step` apart, as far as they are within `length`.
+template <class In>
+__device__ void blend_spaced(const In* in, int32_t stride, const float* weights, int32_t taps,
+                             int32_t step, int32_t length, float* out) {
+  __builtin_assume(__isGlobal(in));
+  float sums[kChunk];
+  for (float& sum : sums) {
+    sum = kEmptySum;
+  }
+#pragma unroll 1
+  for (int32_t tap = 0; tap < taps; ++tap, in += stride) {
+    const float weight = __ldg(weights + tap);
+#pragma unroll
+    for (int i = 0; i < kChunk; ++i) {
+      sums[i] = fmaf(convert_element<float>(in[min(i * step, length - 1)]), weight, sums[i]);
+    }
+  }
+#pragma unroll
+  for (int i = 0; i < kChunk; ++i) {
+    if (i * step < length) {
+      out[i * step] = sums[i];
+    }
+  }
+}
+
+template <class In>
+__device__ void blend_rows(const PlaneWalk& walk, const PlaneTile& tile, Lines& lines) {
+  constexpr bool kIsByte = sizeof(In) == 1;
+  const PlanePass& pass = walk.pass;
+  const FastDivisor chunks = walk.chunks;
+  const DeviceTaps y = pass.y;
+  const int32_t stride = pass.in.strides[Volumes::kHeight];
+  const In* const in = reinterpret_cast<const In*>(pass.in.data);
+  uint32_t in_size = 1;
+  for (int axis = 0; axis < Volumes::kRank; ++axis) {
+    in_size += (pass.in.extents[axis] - 1) * pass.in.strides[axis];
+  }
+
+  const uint32_t items = round_up(tile.rows, kBand) * chunks.divisor();
+  for (uint32_t item = threadIdx.x; item < items; item += kThreads) {
+    uint32_t row = item;
+    const auto start = static_cast<int32_t>(chunks.split(row)) * (kIsByte ? kChunk : 1);
+    if (start >= tile.in_length) {
+      continue;
+    }
+    // The last row is repeated to fill its band.
+    const int32_t pixel = tile.top + min(static_cast<int32_t>(row), tile.rows - 1);
+    const uint32_t offset = tile.in_offset + __ldg(y.first + pixel) * stride + start;
+    const float* weights = y.weights + int64_t{pixel} * y.count;
+    float* out = &lines[row % kBand][row / kBand * chunks.divisor() * kChunk + start];
+    if constexpr (kIsByte) {
+      if (offset >= 3 && offset + (y.count - 1) * stride + kChunk + 4 <= in_size) {
+        blend_bytes(in + offset, stride, weights, y.count, out);
+        continue;
+      }
+    }
+    const int32_t step = kIsByte ? 1 : static_cast<int32_t>(chunks.divisor());
+    blend_spaced(in + offset, stride, weights, y.count, step, tile.in_length - start, out);
+  }
+}
+
+template <class Out>
+__device__ void blend_columns(const PlaneWalk& walk, const PlaneTile& tile, const Lines& lines) {
+  const PlanePass& pass = walk.pass;
+  const FastDivisor tile_length = walk.tile_length;
+  const FastDivisor channels = walk.channels;
+  const DeviceTaps x = pass.x;
+  const uint32_t pitch = pass.tiling.pitch;
+  const uint32_t out_length = pass.out_width * channels.divisor();
+  Out* const out =
+      reinterpret_cast<Out*>(pass.out) +
+      ((tile.plane * pass.out_height + tile.top) * out_length + tile.left * channels.divisor());
+  __builtin_assume(__isGlobal(out));
+  const int32_t* const firsts = x.first + tile.left;
+  const float* const tile_weights = x.weights + int64_t{tile.left} * x.count;
+
+  const uint32_t items = divide_up(tile.rows, kBand) * tile_length.divisor();
+  for (uint32_t item = threadIdx.x; item < items; item += kThreads) {
+    uint32_t band = item;
+    const uint32_t element = tile_length.split(band);
+    uint32_t column = element;
+    const uint32_t channel = channels.split(column);
+    if (column >= static_cast<uint32_t>(tile.columns)) {
+      continue;
+    }
+    const float* weights = tile_weights + column * x.count;
+    uint32_t at =
+        band * pitch + (__ldg(firsts + column) - tile.in_left) * channels.divisor() + channel;
+    float sums[kBand];
+    for (float& sum : sums) {
+      sum = kEmptySum;
+    }
+#pragma unroll 2
+    for (int32_t tap = 0; tap < x.count; ++tap, at += channels.divisor()) {
+      const float weight = __ldg(weights + tap);
+#pragma unroll
+      for (int i = 0; i < kBand; ++i) {
+        sums[i] = fmaf(lines[i][at], weight, sums[i]);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < kBand; ++i) {
+      const uint32_t row = band * kBand + i;
+      if (row < static_cast<uint32_t>(tile.rows)) {
+        out[row * out_length + element] = convert_element<Out>(sums[i]);
+      }
+    }
+  }
+}
+
+__global__ void __launch_bounds__(kThreads)
+    resample_planes(const PlaneWalk* __restrict__ walks, TileMap map) {
+  __shared__ __align__(16) Lines lines;
+  const Tile block = find_tile(map);
+  const PlaneWalk& walk = walks[block.task];
+  const PlaneTile tile = locate(walk, block.index);
+  switch_pixel_dtype(walk.pass.in.dtype, [&]<class In>() { blend_rows<In>(walk, tile, lines); });
+  __syncthreads();
+  switch_pixel_dtype(walk.pass.out_dtype,
+                     [&]<class Out>() { blend_columns<Out>(walk, tile, lines); });
+}
+
+/// The size of the parts when `total` is split evenly into the fewest of at most `most`.
+int64_t even_part(int64_t total, int64_t most) { return divide_up(total, divide_up(total, most)); }
+
+}  // namespace
+
+std::optional<PlaneTiling> tile_plane(const AxisFilter& x, Run columns, int64_t in_width,
+                                      int64_t out_height, int64_t channels) {
+  // Neighbouring tiles both blend the input that they share, so a tile is several filters wide.
+  const int64_t overlap = (x.taps() + 1) * channels;
+  const int64_t width = overlap * 16 <= kLine / 4   ? kLine / 4
+                        : overlap * 16 <= kLine / 2 ? kLine / 2
+                                                    : kLine;
+  if (2 * overlap > width) {
+    return std::nullopt;
+  }
+  const int64_t length = std::max(in_width, columns.size) * channels;
+  const int64_t tile_columns =
+      even_part(columns.size, std::max<int64_t>(columns.size * (width - overlap) / length, 1));
+
+  int64_t pitch = 0;
+  for (int64_t left = 0; left < columns.size; left += tile_columns) {
+    const Run part = {columns.start + left, std::min(tile_columns, columns.size - left)};
+    pitch = std::max(pitch, round_up(x.input_for(part).size * channels, kChunk));
+  }
+  const int64_t bands = kLine / std::max(pitch, tile_columns * channels);
+  if (bands == 0) {
+    return std::nullopt;
+  }
+  const int64_t rows = kBand * even_part(divide_up(out_height, kBand), bands);
+  return PlaneTiling{static_cast<int32_t>(rows), static_cast<int32_t>(tile_columns),
+                     static_cast<int32_t>(pitch)};
+}
+
+StagedLaunch stage_plane_passes(GpuContext& gpu, std::span<const PlanePass> passes) {
+  const auto walks = gpu.stage<PlaneWalk>(std::ssize(passes));
+  const auto tiles = gpu.host_scratchpad().allocate<int64_t>(std::ssize(passes));
+  for (size_t i = 0; i < passes.size(); ++i) {
+    const PlanePass& pass = passes[i];
+    const auto& extents = pass.in.extents;
+    const auto across = divide_up<int64_t>(pass.out_width, pass.tiling.columns);
+    const auto down = divide_up<int64_t>(pass.out_height, pass.tiling.rows);
+    walks.host[i] = {
+        .pass = pass,
+        .tiles_across = FastDivisor(across),
+        .tiles_down = FastDivisor(down),
+        .depth = FastDivisor(extents[Volumes::kDepth]),
+        .chunks = FastDivisor(pass.tiling.pitch / kChunk),
+        .tile_length = FastDivisor(int64_t{pass.tiling.columns} * extents[Volumes::kChannels]),
+        .channels = FastDivisor(extents[Volumes::kChannels]),
+    };
+    tiles[i] = across * down * extents[Volumes::kDepth] * extents[Volumes::kFrames];
+  }
+  return [&gpu, walks, map = TileMap(gpu, tiles)] {
+    launch(gpu, resample_planes, {map.tiles, kThreads}, walks.device, map);
+  };
+}
+
+}  // namespace stoker::kernels
