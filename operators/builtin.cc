@@ -1,4 +1,5 @@
 #include <stoker/operators/builtin.h>
+#include <stoker/pipeline/transfer.h>
 
 namespace stoker {
 namespace operators {
@@ -87,6 +88,8 @@ void register_builtin_operators(Registry& registry) {
   for (const operators::Builtin& builtin : operators::kBuiltins) {
     registry.add(builtin.schema(builtin.name));
   }
+  registry.add(upload_schema());
+  registry.add(download_schema());
 }
 
 Registry& default_registry() {

@@ -7,7 +7,7 @@ namespace {
 
 EagerCall make_call(std::string_view name, const std::vector<StridedTensor>& inputs,
                     Arguments arguments, std::source_location where) {
-  EagerCall call{&operators::find_operator(name, where), operators::origin_of(where)};
+  EagerCall call{&operators::find_operator(name, where), origin_of(where)};
   for (const StridedTensor& input : inputs) {
     call.inputs.push_back({input});
   }

@@ -29,7 +29,7 @@ DataNode arithmetic(const char* operation, std::initializer_list<Operand> operan
 std::vector<DataNode> call_operator(std::string_view name, Inputs inputs, Arguments arguments,
                                     size_t output_count, std::source_location where) {
   auto outputs = make_node(operators::find_operator(name, where), std::move(inputs.nodes),
-                           std::move(arguments), operators::origin_of(where));
+                           std::move(arguments), origin_of(where));
   require(outputs.size() == output_count, outputs.front().producer()->label(), ": has ",
           outputs.size(), " outputs here; call it as fn<", outputs.size(), ">");
   return outputs;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <source_location>
 
 namespace stoker {
 
@@ -14,6 +15,12 @@ class DataNode {
 
   const std::shared_ptr<const Node>& producer() const { return producer_; }
   int output() const { return output_; }
+
+  bool is_on_gpu() const;
+  /// This value on the pipeline's GPU, where the operators that take it then run.
+  DataNode gpu(std::source_location where = std::source_location::current()) const;
+  /// This value on the host.
+  DataNode cpu(std::source_location where = std::source_location::current()) const;
 
  private:
   std::shared_ptr<const Node> producer_;

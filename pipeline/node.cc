@@ -1,4 +1,6 @@
 #include <stoker/pipeline/node.h>
+#include <stoker/pipeline/placement.h>
+#include <stoker/pipeline/transfer.h>
 
 #include <algorithm>
 #include <atomic>
@@ -66,22 +68,20 @@ void with_argument_name(std::string_view name, FunctionRef<void()> use) {
 const Constant& constant_of(const Argument& argument) {
   require(argument.value.constant() != nullptr,
           "it cannot differ per sample; give a constant instead of a node");
+  const Tensor* numbers = std::get_if<Tensor>(argument.value.constant());
+  require(numbers == nullptr || !numbers->device().is_gpu(),
+          "it is on the GPU, but arguments are read on the CPU; move it there");
   return *argument.value.constant();
 }
 
-void check_device(const std::string& device) {
-  require(device != "gpu" && device != "mixed",
-          "this build of Stoker has no GPU stage; use \"cpu\"");
-  require(device == "cpu", R"(expected "cpu", "gpu" or "mixed", but got ")", device, '"');
-}
-
-void take_common_argument(Node& node, const Argument& argument) {
+void take_common_argument(Node& node, const Argument& argument,
+                          std::optional<DeviceChoice>& device) {
   if (argument.name == "name") {
     read_constant(constant_of(argument), node.name);
   } else if (argument.name == "preserve") {
     read_constant(constant_of(argument), node.preserve);
   } else if (argument.name == "device") {
-    check_device(string_of(constant_of(argument)));
+    read_constant(constant_of(argument), device);
   } else if (argument.name == "seed") {
     read_constant(constant_of(argument), node.seed);
     if (node.seed == -1) {  // DALI's way to say "none".
@@ -90,7 +90,7 @@ void take_common_argument(Node& node, const Argument& argument) {
   }
 }
 
-void take_argument(Node& node, Argument argument) {
+void take_argument(Node& node, Argument argument, std::optional<DeviceChoice>& device) {
   const OperatorSchema& schema = *node.schema;
   for (const auto& [older, current] : schema.aliases) {
     if (argument.name == older) {
@@ -105,7 +105,7 @@ void take_argument(Node& node, Argument argument) {
     }
     node.arguments.push_back(std::move(argument));
   } else if (std::ranges::count(kCommonArguments, argument.name) > 0) {
-    with_argument_name(argument.name, [&] { take_common_argument(node, argument); });
+    with_argument_name(argument.name, [&] { take_common_argument(node, argument, device); });
   } else if (std::ranges::count(schema.hints, argument.name) == 0) {
     refuse_unknown_argument(schema, argument.name);
   }
@@ -126,13 +126,51 @@ void check_complete(const Node& node) {
   }
 }
 
+DataNode upload_parameter(const DataNode& input, const Node& node, const std::string& mismatch) {
+  const Node& producer = *input.producer();
+  if (producer.depends_on_data && producer.specs.empty()) {
+    return upload_scalar(input, node.origin, mismatch);
+  }
+  require(!producer.depends_on_data || producer.specs[input.output()].rank() == 0, mismatch);
+  return upload(input, node.origin);
+}
+
+/// Decides the node's device and moves its inputs there. Returns whether to upload its outputs.
+bool place(Node& node, OperatorKind kind, std::optional<DeviceChoice> choice) {
+  if (kind == OperatorKind::Upload || kind == OperatorKind::Download) {
+    node.is_on_gpu = kind == OperatorKind::Upload;
+    require(node.inputs[0].is_on_gpu() != node.is_on_gpu, "the input is on that device already");
+    return false;
+  }
+  std::vector<Device> devices;
+  devices.reserve(node.inputs.size());
+  for (const DataNode& input : node.inputs) {
+    devices.push_back(input.is_on_gpu() ? Device::gpu() : Device{});
+  }
+  const Placement placement(node, devices, choice, /*names_indices=*/false);
+  node.is_on_gpu = placement.runs_on_gpu;
+  for (size_t index = 0; index < node.inputs.size(); ++index) {
+    DataNode& input = node.inputs[index];
+    if (placement.moves[index] == Placement::Move::Upload) {
+      input = upload(input, node.origin);
+    } else if (placement.moves[index] == Placement::Move::UploadParameter) {
+      input = upload_parameter(input, node, placement.mismatches[index]);
+    } else if (placement.moves[index] == Placement::Move::Download) {
+      input = download(input, node.origin);
+    }
+  }
+  return placement.uploads_outputs;
+}
+
 void connect(Node& node, const Operator& op) {
   const int listed = std::max<int>(1, static_cast<int>(node.schema->outputs.size()));
   node.output_count = op.output_count() > 0 ? op.output_count() : listed;
+  node.depends_on_data = op.kind() == OperatorKind::Reader || op.kind() == OperatorKind::Feed;
   std::vector<TensorSpec> known;
   for (const DataNode& input : node.inputs) {
     const Node& producer = *input.producer();
     node.depth = std::max(node.depth, producer.depth + 1);
+    node.depends_on_data |= producer.depends_on_data;
     if (!producer.specs.empty()) {
       known.push_back(producer.specs[input.output()]);
     }
@@ -174,23 +212,34 @@ std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNo
   node->positional_inputs = static_cast<int>(inputs.size());
   node->inputs = std::move(inputs);
   node->origin = std::move(origin);
-  node->serial = nodes_made.fetch_add(1);
-  node->draw_group = draws_like != nullptr ? draws_like->draw_group : node->serial;
+  bool uploads_outputs = false;
   try {
+    std::optional<DeviceChoice> device;
     for (Argument& argument : arguments) {
-      take_argument(*node, std::move(argument));
+      take_argument(*node, std::move(argument), device);
     }
     check_complete(*node);
-    connect(*node, *node->instantiate());
+    const std::unique_ptr<Operator> op = node->instantiate();
+    uploads_outputs = place(*node, op->kind(), device);
+    connect(*node, *op);
   } catch (...) {
     rethrow_with_context(node->label());
   }
+  // Only now, since it must come after the nodes that move its inputs.
+  node->serial = nodes_made.fetch_add(1);
+  node->draw_group = draws_like != nullptr ? draws_like->draw_group : node->serial;
   std::vector<DataNode> outputs;
   outputs.reserve(node->output_count);
   for (int output = 0; output < node->output_count; ++output) {
-    outputs.emplace_back(node, output);
+    const DataNode data(node, output);
+    outputs.push_back(uploads_outputs ? upload(data, node->origin) : data);
   }
   return outputs;
+}
+
+std::string origin_of(std::source_location where) {
+  const std::string_view path = where.file_name();
+  return concat(path.substr(path.rfind('/') + 1), ':', where.line());
 }
 
 std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
@@ -217,6 +266,9 @@ std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator&
 }
 
 void rethrow_with_context(std::string_view context) {
+  if (context.empty()) {
+    throw;
+  }
   try {
     throw;
   } catch (Error& error) {

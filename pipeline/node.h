@@ -14,11 +14,15 @@ struct Node {
   /// The positional inputs, then the per-sample arguments in the order of `arguments`.
   std::vector<DataNode> inputs;
   int positional_inputs = 0;
-  /// Under their current names, without hints and without the three below.
+  /// Under their current names, without hints and without those that every operator has.
   Arguments arguments;
   std::string name;
   std::optional<int64_t> seed;
   bool preserve = false;
+  /// Whether its outputs are on the GPU.
+  bool is_on_gpu = false;
+  /// False if it derives from constants and random numbers alone.
+  bool depends_on_data = false;
 
   /// The file and line that made the node.
   std::string origin;
@@ -40,10 +44,14 @@ struct Node {
 };
 
 /// Makes a node and returns its outputs. Checks the arguments, and whatever is known of the inputs.
-/// With `draws_like`, the node shares that node's random numbers.
+/// With `draws_like`, the node shares that node's random numbers. Nodes that move inputs or outputs
+/// between devices are added as `Placement` says.
 std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNode> inputs,
                                 Arguments arguments, std::string origin,
                                 const Node* draws_like = nullptr);
+
+/// The file and line of a C++ call, without the folder, which is that of someone's build.
+std::string origin_of(std::source_location where);
 
 /// Calls `op.infer` and checks that the result fits `node`.
 std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
@@ -53,7 +61,8 @@ std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
 std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,
                                                std::span<const TensorSpec> inputs);
 
-/// Rethrows the exception being handled as an `Error` whose message starts with `context`.
+/// Rethrows the exception being handled as an `Error` whose message starts with `context`, if that
+/// is not empty.
 [[noreturn]] void rethrow_with_context(std::string_view context);
 
 }  // namespace stoker

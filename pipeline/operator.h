@@ -113,6 +113,7 @@ struct OperatorSchema {
   std::vector<std::pair<std::string, std::string>> aliases;
   bool is_random = false;
   bool is_view = false;
+  bool is_constant = false;
   bool allows_in_place = false;
   bool moves_axes = false;
   bool runs_on_gpu = false;

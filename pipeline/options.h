@@ -14,6 +14,8 @@ struct PipelineOptions {
   std::optional<int64_t> seed;
   /// Batches that are being made or are ready, ahead of the consumer.
   int prefetch_queue_depth = 2;
+  /// The GPU, if the graph uses one. By default, the current device of the thread that builds it.
+  std::optional<int> device_id;
 };
 
 }  // namespace stoker

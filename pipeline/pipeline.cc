@@ -19,6 +19,8 @@ PipelineOptions checked(PipelineOptions options) {
   check("batch_size", options.batch_size, 1, kMaxBatchSize);
   check("num_threads", options.num_threads, 0, kMaxThreads);
   check("prefetch_queue_depth", options.prefetch_queue_depth, 1, kMaxPrefetchDepth);
+  require(options.device_id.value_or(0) >= 0, "'device_id' must not be negative, but is ",
+          options.device_id.value_or(0));
   if (!options.seed) {
     std::random_device entropy;
     options.seed = (int64_t{entropy()} << 31) ^ entropy();
@@ -37,6 +39,24 @@ Pipeline::Pipeline(Graph graph, const PipelineOptions& options)
       executor_(new Executor(graph_, options_)) {}
 
 std::vector<TensorList> Pipeline::run() {
+  std::vector<TensorList> outputs = next_batch();
+  for (const TensorList& output : outputs) {
+    if (output.device().is_gpu()) {
+      output.wait();
+    }
+  }
+  return outputs;
+}
+
+std::vector<TensorList> Pipeline::run(GpuStream stream) {
+  std::vector<TensorList> outputs = next_batch();
+  for (const TensorList& output : outputs) {
+    output.order_before(stream);
+  }
+  return outputs;
+}
+
+std::vector<TensorList> Pipeline::next_batch() {
   while (true) {
     if (auto delivery = executor().next(std::chrono::hours(1))) {
       return std::move(delivery->outputs);
@@ -44,9 +64,9 @@ std::vector<TensorList> Pipeline::run() {
   }
 }
 
-void Pipeline::feed_input(std::string_view name, const TensorList& batch) {
-  const bool is_borrowed = executor().feed_arguments(name).no_copy || batch.size() == 0;
-  executor().feed({{std::string(name), {is_borrowed ? batch : batch.clone(executor().buffers())}}});
+void Pipeline::feed_input(std::string_view name, const TensorList& batch, GpuStream stream) {
+  const bool may_borrow = executor().feed_arguments(name).no_copy;
+  executor().feed({{std::string(name), executor().prepare_feed(name, batch, may_borrow, stream)}});
 }
 
 ReaderMeta Pipeline::reader_meta(std::string_view name) const {

@@ -26,16 +26,22 @@ struct ReaderMeta {
 /// and not on threads or prefetching. Any thread may call it, but not one in a forked child.
 class Pipeline {
  public:
-  /// Validates the graph and opens its datasets. No thread starts before the first `run`.
+  /// Validates the graph, and opens its datasets and any GPU that it uses. No thread starts before
+  /// the first `run`.
   Pipeline(std::vector<DataNode> outputs, const PipelineOptions& options);
   Pipeline(Graph graph, const PipelineOptions& options);
 
   /// The next batch of an endless stream, one list per output. If a sample is bad it throws
-  /// `DataError`, and the next call goes on with the next batch.
+  /// `DataError`, and the next call goes on with the next batch. Outputs on a GPU are complete.
   std::vector<TensorList> run();
 
+  /// The same, but instead of waiting for the GPU it makes `stream` wait. What is queued there from
+  /// now on may use the outputs, which may be dropped as soon as that is queued.
+  std::vector<TensorList> run(GpuStream stream);
+
   /// Queues a batch for the `external_source` called `name`. Copies it, unless that has `no_copy`.
-  void feed_input(std::string_view name, const TensorList& batch);
+  /// A batch on a GPU is read after what is queued on `stream`.
+  void feed_input(std::string_view name, const TensorList& batch, GpuStream stream = {});
 
   /// Of the reader called `name`.
   ReaderMeta reader_meta(std::string_view name) const;
@@ -54,6 +60,8 @@ class Pipeline {
   struct CloseExecutor {
     void operator()(Executor* executor) const;
   };
+
+  std::vector<TensorList> next_batch();
 
   Graph graph_;
   PipelineOptions options_;

@@ -138,6 +138,12 @@ class Schema {
     return *this;
   }
 
+  /// The operator has no inputs, and gives `output_constant` the same member for every sample.
+  Schema& constant() {
+    schema_.is_constant = true;
+    return *this;
+  }
+
   /// The operator forwards its first input, which is therefore kept as long as the output is.
   Schema& view() {
     schema_.is_view = true;

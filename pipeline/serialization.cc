@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "pipeline.pb.h"
 
@@ -53,6 +54,9 @@ class Writer {
     }
     if (node.seed) {
       write({"seed", *node.seed}, *out.add_arguments());
+    }
+    if (node.is_on_gpu || std::ranges::any_of(node.inputs, &DataNode::is_on_gpu)) {
+      write({"device", node.is_on_gpu ? "gpu" : "cpu"}, *out.add_arguments());
     }
     if (node.preserve) {
       write({"preserve", true}, *out.add_arguments());
@@ -104,6 +108,14 @@ class Reader {
       const std::vector<DataNode> outputs =
           make_node(registry_.find(node.operator_name()), std::move(inputs), std::move(arguments),
                     node.origin());
+      const Node& made = *outputs.front().producer();
+      require(made.schema->name == node.operator_name() &&
+                  std::ranges::all_of(made.inputs,
+                                      [&](const DataNode& input) {
+                                        return listed_.contains(input.producer().get());
+                                      }),
+              made.label(), " is stored without the transfers between devices that it needs");
+      listed_.insert(&made);
       graph_.entries.push_back({outputs.front().producer(), node.draw_index()});
     }
     for (const format::Output& output : stored.outputs()) {
@@ -153,6 +165,7 @@ class Reader {
 
   const Registry& registry_;
   Graph graph_;
+  std::set<const Node*> listed_;
 };
 
 format::Pipeline open_envelope(std::string_view bytes) {
@@ -183,6 +196,9 @@ std::string serialize(const PipelineDefinition& definition) {
   if (options.seed) {
     stored.set_seed(*options.seed);
   }
+  if (options.device_id) {
+    stored.set_device_id(*options.device_id);
+  }
   Writer().write(definition.graph, stored);
   require(stored.ByteSizeLong() <= kMaxBytes,
           "the pipeline is over the 2 GiB that can be serialized; move long lists into files");
@@ -201,7 +217,8 @@ PipelineDefinition deserialize(std::string_view bytes, const Registry& registry)
     return {Reader(registry).read(stored),
             {stored.batch_size(), stored.num_threads(),
              stored.has_seed() ? std::optional(stored.seed()) : std::nullopt,
-             stored.prefetch_queue_depth()}};
+             stored.prefetch_queue_depth(),
+             stored.has_device_id() ? std::optional(stored.device_id()) : std::nullopt}};
   } catch (...) {
     rethrow_with_context("cannot load the serialized pipeline");
   }

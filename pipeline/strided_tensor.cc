@@ -1,4 +1,5 @@
 #include <stoker/kernels/copy/strided_copy.h>
+#include <stoker/pipeline/gpu/gpu_call.h>
 #include <stoker/pipeline/strided_tensor.h>
 
 namespace stoker {
@@ -39,16 +40,33 @@ bool StridedTensor::is_dense() const {
 }
 
 Tensor StridedTensor::to_dense(const BufferPool* pool) const {
-  require(device == Device{}, "the data is on ", device, "; move it to the host");
+  std::vector<kernels::CopyTask> copies;
+  if (device.is_gpu() && !(is_dense() && view.data != nullptr)) {
+    GpuCall call(device);
+    call.use(owner);
+    Tensor dense = to_dense(&call.gpu().device_buffers(), copies);
+    kernels::run(call.gpu(), copies);
+    BufferPool::publish(dense.memory(), call.finish());
+    return dense;
+  }
+  Tensor dense = to_dense(pool, copies);
+  for (const kernels::CopyTask& task : copies) {
+    kernels::copy(task.in, task.out);
+  }
+  return dense;
+}
+
+Tensor StridedTensor::to_dense(const BufferPool* pool,
+                               std::vector<kernels::CopyTask>& copies) const {
   Tensor dense;
   if (is_dense() && view.data != nullptr) {
-    dense = Tensor(Buffer(owner, view.data), view.dtype, view.shape, layout);
+    dense = Tensor(Buffer(owner, view.data), view.dtype, view.shape, layout, device);
     if (is_read_only) {
       dense.set_read_only();
     }
   } else {
     dense = Tensor::allocate(view.dtype, view.shape, layout, pool);
-    kernels::copy(view, dense.mutable_view());
+    copies.push_back({view, dense.mutable_view()});
   }
   dense.set_source(source);
   return dense;

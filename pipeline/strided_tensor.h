@@ -1,6 +1,9 @@
 #pragma once
 
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/pipeline/tensor.h>
+
+#include <vector>
 
 namespace stoker {
 
@@ -15,6 +18,8 @@ struct StridedTensor {
   bool is_dense() const;
   /// The same memory if it is dense, or else a copy.
   Tensor to_dense(const BufferPool* pool = nullptr) const;
+  /// The same, but any copy is added to `copies` for the caller to run. `pool` is on `device`.
+  Tensor to_dense(const BufferPool* pool, std::vector<kernels::CopyTask>& copies) const;
   /// A view whose axis `i` is this one's axis `order[i]`.
   StridedTensor permuted(const Shape& order) const;
 

@@ -1,6 +1,5 @@
-#include <stoker/kernels/convert/convert.h>
 #include <stoker/pipeline/tensor_list.h>
-#include <stoker/pipeline/tensor_list_copy.h>
+#include <stoker/scratchpad/gpu/gpu_device.h>
 
 #include <algorithm>
 
@@ -53,19 +52,70 @@ TensorList TensorList::split(const Tensor& batch, const Layout& layout) {
 
 TensorList TensorList::allocate(DType dtype, std::span<const Shape> shapes, const Layout& layout,
                                 std::optional<BufferPool> pool) {
-  Shape total{0};
-  for (const Shape& shape : shapes) {
-    total[0] = total.volume() + shape.volume();
-  }
-  const Tensor whole = Tensor::allocate(dtype, total, {}, pool ? &*pool : nullptr);
+  const Tensor whole = Tensor::allocate(dtype, {total_volume(shapes)}, {}, pool ? &*pool : nullptr);
+  TensorList list = divide(whole, shapes, layout);
+  list.pool_ = std::move(pool);
+  return list;
+}
+
+TensorList TensorList::divide(const Tensor& whole, std::span<const Shape> shapes,
+                              const Layout& layout) {
   std::vector<Tensor> samples;
   samples.reserve(shapes.size());
   int64_t offset = 0;
   for (const Shape& shape : shapes) {
-    samples.push_back(whole.alias(offset, dtype, shape, layout));
-    offset += shape.volume() * size_of(dtype);
+    samples.push_back(whole.alias(offset, whole.dtype(), shape, layout));
+    offset += shape.volume() * size_of(whole.dtype());
   }
-  return TensorList(std::move(samples), std::move(pool));
+  return TensorList(std::move(samples));
+}
+
+TensorList TensorList::allocate_like(DType dtype, std::optional<BufferPool> pool) const {
+  std::vector<Shape> shapes;
+  shapes.reserve(samples_.size());
+  for (const Tensor& sample : samples_) {
+    shapes.push_back(sample.shape());
+  }
+  TensorList list = allocate(dtype, shapes, layout(), std::move(pool));
+  for (int index = 0; index < size(); ++index) {
+    list.samples_[index].set_source(samples_[index].source());
+  }
+  return list;
+}
+
+int64_t TensorList::size_bytes() const {
+  int64_t bytes = 0;
+  for (const Tensor& sample : samples_) {
+    bytes += sample.view().size_bytes();
+  }
+  return bytes;
+}
+
+void TensorList::wait() const {
+  for (const GpuEventPtr& event : ready_events()) {
+    event->wait();
+  }
+}
+
+void TensorList::order_before(GpuStream stream) const {
+  if (device_.is_gpu()) {
+    for (const GpuEventPtr& event : ready_events()) {
+      GpuDevice::at(device_.index).order_after(stream, event);
+    }
+  }
+}
+
+std::vector<GpuEventPtr> TensorList::ready_events() const {
+  std::vector<GpuEventPtr> events;
+  for (int index = 0; index < size(); ++index) {
+    const Buffer& memory = samples_[index].memory();
+    if (index == 0 || !have_one_owner(memory, samples_[index - 1].memory())) {
+      if (GpuEventPtr event = BufferPool::ready_event(memory)) {
+        events.push_back(std::move(event));
+      }
+    }
+  }
+  return events;
 }
 
 void TensorList::set_layout(const Layout& layout) {
@@ -100,44 +150,12 @@ Tensor TensorList::as_tensor() const {
   return tensor;
 }
 
-TensorList TensorList::to(Device device) const {
-  require(device == device_, "cannot move a batch to ", device,
-          ": this build of Stoker has no GPU support");
-  return *this;
-}
-
-TensorList TensorList::astype(DType dtype) const {
-  if (dtype == spec_.dtype) {
-    return *this;
+int64_t total_volume(std::span<const Shape> shapes) {
+  Shape total{0};
+  for (const Shape& shape : shapes) {
+    total[0] = total.volume() + shape.volume();
   }
-  TensorList converted = allocate(dtype, shapes(), layout(), pool_);
-  for (int index = 0; index < size(); ++index) {
-    const ConstTensorView from = samples_[index].view();
-    kernels::convert(from.data, from.dtype, converted[index].memory().get(), dtype, from.size());
-    converted.samples_[index].set_source(samples_[index].source());
-  }
-  return converted;
-}
-
-std::vector<Shape> TensorList::shapes() const {
-  std::vector<Shape> all;
-  all.reserve(samples_.size());
-  for (const Tensor& sample : samples_) {
-    all.push_back(sample.shape());
-  }
-  return all;
-}
-
-TensorList TensorList::clone(std::optional<BufferPool> pool) const {
-  if (!pool) {
-    pool = pool_;
-  }
-  TensorList copy = allocate(dtype(), shapes(), layout(), std::move(pool));
-  copy_samples(*this, copy);
-  for (int index = 0; index < size(); ++index) {
-    copy.samples_[index].set_source(samples_[index].source());
-  }
-  return copy;
+  return total.volume();
 }
 
 }  // namespace stoker

@@ -24,10 +24,18 @@ class TensorList {
   static TensorList allocate(DType dtype, std::span<const Shape> shapes, const Layout& layout = {},
                              std::optional<BufferPool> pool = {});
 
+  /// Samples that lie back to back in `whole`, which has enough elements.
+  static TensorList divide(const Tensor& whole, std::span<const Shape> shapes,
+                           const Layout& layout);
+
+  /// `allocate` with this list's shapes, layout and sources.
+  TensorList allocate_like(DType dtype, std::optional<BufferPool> pool) const;
+
   int size() const { return static_cast<int>(samples_.size()); }
   const Tensor& operator[](int index) const { return samples_[index]; }
   auto begin() const { return samples_.begin(); }
   auto end() const { return samples_.end(); }
+  std::span<const Tensor> samples() const { return samples_; }
   std::vector<Tensor> take_samples() && { return std::move(samples_); }
 
   /// The dtype, the layout, and the extents that all samples share.
@@ -36,6 +44,14 @@ class TensorList {
   int rank() const { return spec_.rank(); }
   const Layout& layout() const { return spec_.layout; }
   Device device() const { return device_; }
+
+  int64_t size_bytes() const;
+
+  /// As `Tensor::wait` and `Tensor::order_before`, for every sample.
+  void wait() const;
+  void order_before(GpuStream stream) const;
+  /// What those wait for.
+  std::vector<std::shared_ptr<const GpuEvent>> ready_events() const;
 
   void set_layout(const Layout& layout);
 
@@ -48,7 +64,7 @@ class TensorList {
   /// list is contiguous, and is a copy otherwise. Throws unless the list is uniform.
   Tensor as_tensor() const;
 
-  /// A contiguous copy. Without `pool`, it uses the pool that this list came from.
+  /// A contiguous copy. On the host it is from `pool`, or else the pool that this list came from.
   TensorList clone(std::optional<BufferPool> pool = {}) const;
 
   /// As `Tensor::to` and `Tensor::astype`, for every sample.
@@ -56,12 +72,13 @@ class TensorList {
   TensorList astype(DType dtype) const;
 
  private:
-  std::vector<Shape> shapes() const;
-
   std::vector<Tensor> samples_;
   TensorSpec spec_;
   Device device_;
   std::optional<BufferPool> pool_;
 };
+
+/// The elements of all `shapes`.
+int64_t total_volume(std::span<const Shape> shapes);
 
 }  // namespace stoker

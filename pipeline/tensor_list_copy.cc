@@ -45,6 +45,8 @@ void copy_samples(const TensorList& from, const TensorList& to, Transfer transfe
 }
 
 void copy_samples(const TensorList& from, const TensorList& to) {
+  require(!from.device().is_gpu() && !to.device().is_gpu(), "cannot copy a batch on ",
+          from.device(), " to one on ", to.device(), " through host memory; use to()");
   copy_samples(from, to, [](std::byte* out, const std::byte* in, int64_t bytes) {
     std::memcpy(out, in, static_cast<size_t>(bytes));
   });

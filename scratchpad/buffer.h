@@ -12,10 +12,14 @@ inline constexpr size_t kAlignment = 64;
 /// Shared ownership of uninitialized memory. The last owner returns it to where it came from.
 using Buffer = std::shared_ptr<std::byte>;
 
+/// Whether two buffers are parts of one allocation.
+inline bool have_one_owner(const Buffer& a, const Buffer& b) {
+  return !a.owner_before(b) && !b.owner_before(a);
+}
+
 /// Whether `buffer` starts `offset` bytes after `base`, in the same allocation.
 inline bool lies_at(const Buffer& buffer, const Buffer& base, int64_t offset) {
-  return !buffer.owner_before(base) && !base.owner_before(buffer) &&
-         buffer.get() == base.get() + offset;
+  return have_one_owner(buffer, base) && buffer.get() == base.get() + offset;
 }
 
 /// Memory straight from the system. Throws `OutOfMemoryError`.

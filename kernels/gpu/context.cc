@@ -10,6 +10,14 @@ constexpr size_t kLeastStagingBytes = size_t{256} << 10;
 
 }  // namespace
 
+void GpuFaults::check() const {
+  for (int64_t task = 0; task < count; ++task) {
+    if (words()[task] != 0) {
+      raise(task, words()[task]);
+    }
+  }
+}
+
 GpuContext::Turn::Turn(GpuContext& gpu)
     : gpu_(gpu),
       lock_(gpu.mutex_),
@@ -69,6 +77,13 @@ std::vector<GpuFaults> GpuContext::take_faults() {
     taken.push_back(std::move(faults));
   }
   return taken;
+}
+
+void GpuContext::drain() const noexcept {
+  try {
+    record()->wait();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): after a failure of CUDA's, nothing is running.
+  }
 }
 
 GpuContext::Staged<std::byte> GpuContext::stage_bytes(size_t bytes) {

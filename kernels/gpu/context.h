@@ -23,6 +23,9 @@ struct GpuFaults {
   std::span<const uint64_t> words() const {
     return {reinterpret_cast<const uint64_t*>(memory.get()), static_cast<size_t>(count)};
   }
+
+  /// Raises the error of the first task that reported one.
+  void check() const;
 };
 
 /// What a GPU kernel may use besides its arguments: one stream, and memory in that stream's order.
@@ -106,6 +109,8 @@ class GpuContext {
   GpuEventPtr record() const { return hardware_.record(*stream_); }
   /// Makes what is queued from now on start after `event`.
   void order_after(const GpuEventPtr& event) const { hardware_.order_after(*stream_, event); }
+  /// Waits for what is queued. For cleaning up after an error, so it reports none itself.
+  void drain() const noexcept;
 
  private:
   static constexpr size_t kStagingAlignment = 16;

@@ -12,7 +12,7 @@ struct ImageDecoder : EncodedImageArguments {
 
   template <class Op>
   static void describe_decoder(Schema<Op>& schema) {
-    describe_encoded(schema);
+    describe_encoded(schema.mixed());
     schema
         .arg("output_type", &ImageDecoder::output_type,
              "The colour space. YCbCr is BT.601 in studio range. `ANY_DATA` gives one channel for "

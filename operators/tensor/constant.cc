@@ -50,6 +50,7 @@ struct ConstantSource {
 
   static void describe(Schema<ConstantSource>& schema) {
     schema.doc("Yields the same tensor for every sample.")
+        .constant()
         .arg("value", &ConstantSource::given, "A number, a list or an array.")
         .arg("idata", &ConstantSource::integers, "In place of `value`, a flat list of int32.")
         .arg("fdata", &ConstantSource::floats, "In place of `value`, a flat list of float32.")

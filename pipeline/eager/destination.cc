@@ -1,5 +1,4 @@
 #include <stoker/core/warning.h>
-#include <stoker/kernels/copy/strided_copy.h>
 #include <stoker/pipeline/eager/destination.h>
 
 namespace stoker {
@@ -56,11 +55,11 @@ bool may_overlap_itself(const MutableStridedView& view) {
 
 }  // namespace
 
-void Destination::check_type(DType dtype) const {
+void Destination::check_type(DType dtype, Device device) const {
   require(memory_.view.dtype == dtype, "'out' is ", memory_.view.dtype, ", but the result is ",
           dtype, "; give an 'out' of that dtype");
-  require(memory_.device == Device{}, "'out' is on ", memory_.device, ", but the result is on ",
-          Device{}, "; give an 'out' on that device");
+  require(memory_.device == device, "'out' is on ", memory_.device, ", but the result is on ",
+          device, "; give an 'out' on that device");
   require(!memory_.is_read_only, "'out' is read-only; give a writable array");
   require(!may_overlap_itself(memory_.view),
           "the elements of 'out' overlap each other; give an array that is not broadcast");
@@ -100,7 +99,8 @@ void Destination::check_shape(const Shape& shape) const {
 
 std::optional<Tensor> Destination::direct(const Shape& shape, const BufferPool& pool) const {
   if (shape == memory_.view.shape) {
-    return memory_.is_dense() ? std::optional(memory_.to_dense()) : std::nullopt;
+    return memory_.is_dense() && memory_.view.data != nullptr ? std::optional(memory_.to_dense())
+                                                              : std::nullopt;
   }
   // A copy of the handle, so that `out` keeps its shape if the operator fails.
   Tensor resized = *tensor_;
@@ -108,8 +108,8 @@ std::optional<Tensor> Destination::direct(const Shape& shape, const BufferPool& 
   return resized;
 }
 
-void Destination::commit(const Tensor& result, std::string_view label,
-                         const BufferPool& pool) const {
+void Destination::commit(const Tensor& result, std::string_view label, const BufferPool& pool,
+                         std::vector<kernels::CopyTask>& copies) const {
   const Shape& before = memory_.view.shape;
   const bool is_resized = result.shape() != before;
   if (is_resized && before.volume() > 0) {
@@ -128,7 +128,7 @@ void Destination::commit(const Tensor& result, std::string_view label,
     target = tensor_->mutable_view();
   }
   if (target.data != result.memory().get()) {
-    kernels::copy(result.view(), target);
+    copies.push_back({result.view(), target});
   }
   if (tensor_ != nullptr) {
     tensor_->set_layout(result.layout());

@@ -18,8 +18,8 @@ class Destination {
 
   const StridedTensor& memory() const { return memory_; }
 
-  /// Throws unless a host result of `dtype` may be written here.
-  void check_type(DType dtype) const;
+  /// Throws unless a result of `dtype` on `device` may be written here.
+  void check_type(DType dtype, Device device) const;
   /// Throws if writing here could change `input`, unless it is that very tensor and
   /// `allows_in_place`. Returns whether they share memory.
   bool check_overlap(const StridedTensor& input, bool allows_in_place) const;
@@ -31,8 +31,15 @@ class Destination {
   /// Dense memory of `shape` that `commit` would not have to copy from, if there is any.
   std::optional<Tensor> direct(const Shape& shape, const BufferPool& pool) const;
 
-  /// Makes it hold `result`, whose shape has been checked. `label` starts the warning.
-  void commit(const Tensor& result, std::string_view label, const BufferPool& pool) const;
+  /// Makes it hold `result`, whose shape has been checked. `label` starts the warning. Any copy
+  /// that this takes is added to `copies` for the caller to run.
+  void commit(const Tensor& result, std::string_view label, const BufferPool& pool,
+              std::vector<kernels::CopyTask>& copies) const;
+
+  /// What keeps its present memory alive.
+  std::shared_ptr<const void> owner() const {
+    return tensor_ != nullptr ? tensor_->memory() : memory_.owner;
+  }
 
  private:
   /// All that a call might write, which includes reserved storage.

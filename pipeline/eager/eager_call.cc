@@ -1,33 +1,13 @@
-#include <stoker/core/process.h>
-#include <stoker/pipeline/eager/eager_batch.h>
 #include <stoker/pipeline/eager/eager_call.h>
+#include <stoker/pipeline/eager/eager_device.h>
+#include <stoker/pipeline/placement.h>
 #include <stoker/pipeline/schema.h>
+#include <stoker/pipeline/transfer.h>
 
 #include <algorithm>
 
 namespace stoker {
 namespace {
-
-/// The threads and memory that all eager calls of a process share.
-struct Runtime {
-  ProcessStamp process;
-  BufferPool buffers;
-  BufferPool scratch_buffers;
-  ThreadPool threads{available_cpus() - 1, scratch_buffers};
-};
-
-Runtime& runtime() {
-  // Never destroyed: a call may be running at exit, and a forked child has lost the threads.
-  static std::atomic<Runtime*> current{nullptr};
-  Runtime* seen = current.load();
-  if (seen == nullptr || seen->process.is_inherited()) {
-    auto made = std::make_unique<Runtime>();
-    if (current.compare_exchange_strong(seen, made.get())) {
-      seen = made.release();
-    }
-  }
-  return *seen;
-}
 
 /// Stands for data in a node's inputs, which lets the node check the call as a graph would.
 struct Placeholder : FeedArguments {
@@ -39,7 +19,8 @@ std::shared_ptr<const Node> make_call_node(const EagerCall& call) {
   static const auto* const schema = new OperatorSchema(Schema<Placeholder>::make("placeholder"));
   static const auto* const placeholder = new DataNode(make_node(*schema, {}, {}, "").front());
   Arguments arguments = call.arguments;
-  for (const Argument& argument : arguments) {
+  std::erase_if(arguments, [](const Argument& argument) { return argument.name == "device"; });
+  for (const Argument& argument : call.arguments) {
     require(argument.value.node() == nullptr, call.schema->name, " (", call.origin, "): argument '",
             argument.name, "' is a node, which has no values outside a pipeline");
   }
@@ -78,6 +59,20 @@ bool is_channels_last(const StridedTensor& tensor) {
   return tensor.view.shape[1] > 1;
 }
 
+std::optional<DeviceChoice> device_choice(const EagerCall& call) {
+  std::optional<DeviceChoice> choice;
+  for (const Argument& argument : call.arguments) {
+    try {
+      if (argument.name == "device") {
+        read_constant(*argument.value.constant(), choice);
+      }
+    } catch (...) {
+      rethrow_with_context("argument 'device'");
+    }
+  }
+  return choice;
+}
+
 class Execution {
  public:
   Execution(const EagerCall& call, const Node& node)
@@ -93,27 +88,87 @@ class Execution {
               " samples; give batches of one size");
       size_ = std::max(size_, static_cast<int>(samples.size()));
     }
+    place();
   }
 
   EagerCall::Result run() {
     const std::optional<Shape> order = memory_order();
     const bool is_native = order && run_in_memory_order(*order);
-    EagerBatch batch(node_, *op_, dense_inputs(), size_, worker_, runtime_.buffers);
+    const std::vector<TensorList> lists = device_->gather(inputs_, size_, uploads_);
+    BatchCall batch{.node = node_, .op = *op_, .size = size_};
+    for (const TensorList& list : lists) {
+      batch.inputs.push_back(&list);
+      batch.input_specs.push_back(list.spec());
+    }
+    batch.output_specs = infer_outputs_or_throw(node_, *op_, batch.input_specs);
     if (!call_.out.empty()) {
       run_into_destinations(batch);
       return {};
     }
-    EagerCall::Result result{batch.run()};
+    EagerCall::Result result{device_->run(batch)};
     result.is_channels_last = is_native && result.outputs[0][0].shape().rank() > 0;
     if (order && !is_native && keeps_axes(result.outputs[0][0], order->rank())) {
-      Tensor& only = result.outputs[0][0];
-      only = StridedTensor(only).permuted(*order).to_dense(&runtime_.buffers);
+      const StridedTensor reordered = StridedTensor(result.outputs[0][0]).permuted(*order);
+      std::vector<kernels::CopyTask> copies;
+      result.outputs[0][0] = reordered.to_dense(&device_->pool(), copies);
+      device_->copy(copies);
       result.is_channels_last = true;
     }
+    finish(result.outputs);
     return result;
   }
 
  private:
+  /// Chooses the device, and moves the inputs that the operator reads on the host.
+  void place() {
+    std::vector<Device> devices;
+    Device gpu;
+    for (const EagerCall::Samples& samples : inputs_) {
+      devices.push_back(samples[0].device);
+      gpu = gpu.is_gpu() ? gpu : devices.back();
+      for (const StridedTensor& sample : samples) {
+        require(sample.device == devices.back(), "a batch has samples on ", devices.back(),
+                " and on ", sample.device, "; move them to one device");
+      }
+    }
+    const Placement placement(node_, devices, device_choice(call_), /*names_indices=*/true);
+    if ((placement.runs_on_gpu || placement.uploads_outputs) && !gpu.is_gpu()) {
+      gpu = Device::gpu(GpuDevice::current());
+    }
+    for (size_t index = 0; index < inputs_.size(); ++index) {
+      using Move = Placement::Move;
+      const Move move = placement.moves[index];
+      uploads_.push_back(move == Move::Upload || move == Move::UploadParameter);
+      require(move != Move::UploadParameter || inputs_[index][0].view.shape.rank() == 0,
+              placement.mismatches[index]);
+      for (StridedTensor& sample : inputs_[index]) {
+        if (move == Move::Download) {
+          sample = sample.to_dense().to(Device{});
+        } else if (std::cmp_equal(index, node_.schema->unread_input) && sample.device.is_gpu()) {
+          // Only its shape is used, so it need be neither dense nor on the same device.
+          sample.view.strides = dense_strides(sample.view.shape, size_of(sample.view.dtype));
+        }
+      }
+    }
+    upload_to_ = placement.uploads_outputs ? gpu : Device{};
+    require(!placement.uploads_outputs || call_.out.empty(),
+            "it runs on the CPU and uploads its result, so it cannot take 'out'; leave that out");
+    device_.emplace(placement.runs_on_gpu ? gpu : Device{}, call_.stream);
+  }
+
+  void finish(EagerDevice::Outputs& outputs) {
+    std::vector<std::shared_ptr<const void>> written;
+    for (std::vector<Tensor>& samples : outputs) {
+      if (upload_to_.is_gpu()) {
+        samples = TensorList(std::move(samples)).to(upload_to_).take_samples();
+      }
+      for (size_t index = 0; index < samples.size() && device_->device().is_gpu(); ++index) {
+        written.push_back(samples[index].memory());
+      }
+    }
+    device_->finish(written);
+  }
+
   /// Set if the result is to be channels-last.
   std::optional<Shape> memory_order() const {
     if (!call_.keeps_channels_last || !call_.out.empty() || size_ > 1 || node_.output_count > 1) {
@@ -154,23 +209,10 @@ class Execution {
     return output.shape().rank() == rank && !node_.schema->is_view && !node_.schema->moves_axes;
   }
 
-  std::vector<TensorList> dense_inputs() const {
-    std::vector<TensorList> lists;
-    for (const EagerCall::Samples& samples : inputs_) {
-      std::vector<Tensor> dense;
-      dense.reserve(size_);
-      for (const StridedTensor& sample : samples) {
-        dense.push_back(sample.to_dense(&runtime_.buffers));
-      }
-      dense.resize(size_, dense.front());
-      lists.emplace_back(std::move(dense));
-    }
-    return lists;
-  }
-
   /// Returns whether `destination` is one of the inputs.
-  bool check_destination(const Destination& destination, const TensorSpec& spec) const {
-    destination.check_type(spec.dtype);
+  bool check_destination(const Destination& destination, const TensorSpec& spec) {
+    destination.check_type(spec.dtype, device_->device());
+    device_->use(destination.owner());
     bool is_input = false;
     for (const EagerCall::Samples& samples : inputs_) {
       for (const StridedTensor& sample : samples) {
@@ -180,7 +222,7 @@ class Execution {
     return is_input;
   }
 
-  void run_into_destinations(EagerBatch& batch) const {
+  void run_into_destinations(BatchCall& batch) {
     const auto& out = call_.out;
     require(std::ssize(out) == node_.output_count, "has ", node_.output_count,
             " outputs, but 'out' is for ", out.size());
@@ -190,7 +232,7 @@ class Execution {
       require(std::ssize(out[output]) == size_, "the batch has ", size_, " samples, but 'out' has ",
               out[output].size());
       for (const Destination& destination : out[output]) {
-        is_direct &= !check_destination(destination, batch.output_specs()[output]);
+        is_direct &= !check_destination(destination, batch.output_specs[output]);
         for (const Destination* other : checked) {
           destination.check_apart_from(*other);
         }
@@ -198,20 +240,28 @@ class Execution {
       }
     }
     if (is_direct) {
-      batch.write_into(out[0][0]);
+      batch.destination = [&](const Shape& shape) {
+        out[0][0].check_shape(shape);
+        return out[0][0].direct(shape, device_->pool());
+      };
     }
-    const std::vector<std::vector<Tensor>> results = batch.run();
+    const EagerDevice::Outputs results = device_->run(batch);
     // Every shape is checked before anything is written.
     for (size_t output = 0; output < out.size(); ++output) {
       for (int sample = 0; sample < size_; ++sample) {
         out[output][sample].check_shape(results[output][sample].shape());
       }
     }
+    std::vector<kernels::CopyTask> copies;
+    std::vector<std::shared_ptr<const void>> written;
     for (size_t output = 0; output < out.size(); ++output) {
       for (int sample = 0; sample < size_; ++sample) {
-        out[output][sample].commit(results[output][sample], node_.label(), runtime_.buffers);
+        out[output][sample].commit(results[output][sample], node_.label(), device_->pool(), copies);
+        written.push_back(out[output][sample].owner());
       }
     }
+    device_->copy(copies);
+    device_->finish(written);
   }
 
   const EagerCall& call_;
@@ -219,15 +269,19 @@ class Execution {
   std::unique_ptr<Operator> op_;
   std::vector<EagerCall::Samples> inputs_;
   int size_ = 1;
-  Runtime& runtime_ = runtime();
-  Worker worker_{runtime_.threads, runtime_.scratch_buffers};
+  /// Which inputs to upload, and where to upload the outputs of a call that runs on the CPU.
+  std::vector<bool> uploads_;
+  Device upload_to_;
+  std::optional<EagerDevice> device_;
 };
 
 }  // namespace
 
 bool EagerCall::can_run(const OperatorSchema& schema) {
   const std::unique_ptr<Operator> op = schema.create();
-  return !schema.is_random && op->reader_arguments() == nullptr && op->feed_arguments() == nullptr;
+  return !schema.is_random && op->reader_arguments() == nullptr &&
+         op->feed_arguments() == nullptr && schema.name != upload_schema().name &&
+         schema.name != download_schema().name;
 }
 
 EagerCall::Result EagerCall::run() const {
@@ -235,8 +289,6 @@ EagerCall::Result EagerCall::run() const {
           "): it depends on a pipeline's seed or data, so it cannot be called eagerly");
   const std::shared_ptr<const Node> node = make_call_node(*this);
   try {
-    runtime().buffers.age();
-    runtime().scratch_buffers.age();
     return Execution(*this, *node).run();
   } catch (...) {
     rethrow_with_context(node->label());

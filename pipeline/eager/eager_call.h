@@ -33,6 +33,9 @@ struct EagerCall {
   std::vector<std::vector<Destination>> out;
   /// If the first input is one channels-last sample, as PyTorch means it, the result is too.
   bool keeps_channels_last = false;
+  /// With it, a call on a GPU behaves as if it were queued there. Without, it starts after what is
+  /// queued on the default stream, and is waited for.
+  std::optional<GpuStream> stream;
 };
 
 }  // namespace stoker

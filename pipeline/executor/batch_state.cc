@@ -1,3 +1,4 @@
+#include <stoker/core/hash.h>
 #include <stoker/pipeline/executor/batch_state.h>
 
 namespace stoker {
@@ -28,7 +29,7 @@ void allocate_outputs(BatchState& batch, const Plan::Step& step) {
       continue;
     }
     const Shape& shape = batch.specs[value].shape;
-    if (shape.is_known() && !step.node->schema->is_view) {
+    if (shape.is_known() && !step.node->schema->is_view && !batch.plan.values[value].is_borrowed) {
       batch.reserve(value, std::vector(batch.size, shape));
     } else {
       batch.samples[value].resize(batch.size);
@@ -37,6 +38,10 @@ void allocate_outputs(BatchState& batch, const Plan::Step& step) {
 }
 
 }  // namespace
+
+Rng draw_for(const Plan::Step& step, const Pick& identity) {
+  return {derive_key(step.random_key, identity.epoch), static_cast<uint64_t>(identity.position)};
+}
 
 void BatchState::begin() {
   specs.resize(plan.values.size());
@@ -65,7 +70,9 @@ void BatchState::begin_stage(const Plan::Stage& stage) {
     const Plan::Step& step = plan.steps[number];
     try {
       infer_step(*this, step);
-      allocate_outputs(*this, step);
+      if (stage.kind != Plan::Stage::Kind::Gpu) {
+        allocate_outputs(*this, step);
+      }
     } catch (...) {
       rethrow_with_context(step.node->label());
     }
@@ -74,7 +81,9 @@ void BatchState::begin_stage(const Plan::Stage& stage) {
 
 void BatchState::end_stage(const Plan::Stage& stage) {
   for (const int value : stage.exports) {
-    lists[value] = TensorList(std::exchange(samples[value], {}), buffers);
+    if (stage.kind != Plan::Stage::Kind::Gpu) {
+      lists[value] = TensorList(std::exchange(samples[value], {}), buffers);
+    }
   }
   for (const int value : stage.expired) {
     lists[value] = {};
@@ -83,8 +92,21 @@ void BatchState::end_stage(const Plan::Stage& stage) {
 
 void BatchState::reserve(int value, std::span<const Shape> shapes) {
   samples[value].clear();
-  samples[value] =
-      TensorList::allocate(specs[value].dtype, shapes, specs[value].layout, buffers).take_samples();
+  const TensorSpec& spec = specs[value];
+  const Shape total{total_volume(shapes)};
+  const Tensor whole(acquire(value, total.volume() * size_of(spec.dtype)), spec.dtype, total);
+  samples[value] = TensorList::divide(whole, shapes, spec.layout).take_samples();
+}
+
+Tensor BatchState::allocate(int value, const Shape& shape) const {
+  const TensorSpec& spec = specs[value];
+  return {acquire(value, shape.volume() * size_of(spec.dtype)), spec.dtype, shape, spec.layout};
+}
+
+Buffer BatchState::acquire(int value, int64_t bytes) const {
+  const int stage = plan.values[value].upload_stage;
+  Buffer pinned = stage < 0 ? nullptr : uploads[stage]->claim(bytes);
+  return pinned ? pinned : buffers.acquire(bytes);
 }
 
 }  // namespace stoker

@@ -3,9 +3,13 @@
 #include <stoker/pipeline/executor/feed_queue.h>
 #include <stoker/pipeline/executor/first_error.h>
 #include <stoker/pipeline/executor/schedule.h>
+#include <stoker/pipeline/gpu/upload.h>
 #include <stoker/pipeline/tensor_list.h>
 
 namespace stoker {
+
+/// A random step's numbers for the sample that has `identity`.
+Rng draw_for(const Plan::Step& step, const Pick& identity);
 
 /// One batch on its way through a plan's stages. The vectors are indexed by value number.
 struct BatchState {
@@ -15,7 +19,8 @@ struct BatchState {
   /// Takes in the fed batches. Call before the first stage.
   void begin();
 
-  /// Works out the stage's specs from its actual inputs, and allocates the outputs of known shape.
+  /// Works out the stage's specs from its actual inputs. On the CPU, it also allocates the outputs
+  /// of known shape.
   void begin_stage(const Plan::Stage& stage);
 
   /// Turns the stage's samples into lists, and lets go of what is no longer needed.
@@ -23,6 +28,8 @@ struct BatchState {
 
   /// Lays a kept value's samples out back to back.
   void reserve(int value, std::span<const Shape> shapes);
+  /// One sample of a kept value. Any thread may call it.
+  Tensor allocate(int value, const Shape& shape) const;
 
   const Plan& plan;
   const Schedule& schedule;
@@ -39,9 +46,18 @@ struct BatchState {
   /// The kept values of earlier stages.
   std::vector<TensorList> lists;
 
+  /// By stage number. Null for one that uploads nothing.
+  std::vector<std::unique_ptr<Upload>> uploads;
+  /// The end of its work on the GPU so far.
+  GpuEventPtr ready;
+
   FirstError error;
   /// Guarded by the executor's mutex.
   bool is_done = false;
+
+ private:
+  /// Pinned memory if the value is to be uploaded and there is room.
+  Buffer acquire(int value, int64_t bytes) const;
 };
 
 }  // namespace stoker

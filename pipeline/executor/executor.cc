@@ -1,6 +1,7 @@
 #include <stoker/pipeline/executor/batch_runner.h>
 #include <stoker/pipeline/executor/executor.h>
 #include <stoker/pipeline/executor/sample_runner.h>
+#include <stoker/pipeline/gpu/gpu_call.h>
 
 #include <algorithm>
 
@@ -26,6 +27,15 @@ Executor::Executor(const Graph& graph, const PipelineOptions& options)
   }
   for (const int step : plan_.feeds) {
     feeds_.emplace_back(plan_.steps[step]);
+  }
+  const auto on_gpu = std::ranges::find_if(
+      plan_.steps, [](const Plan::Step& step) { return step.node->is_on_gpu; });
+  if (on_gpu != plan_.steps.end()) {
+    try {
+      device_ = gpu_.emplace(plan_, options.device_id, prefetch_depth_).device();
+    } catch (...) {
+      rethrow_with_context(on_gpu->node->label());
+    }
   }
 }
 
@@ -71,6 +81,26 @@ void Executor::prefetch() {
 int64_t Executor::delivered_count() {
   const std::unique_lock lock = lock_if_usable();
   return batches_delivered_;
+}
+
+Fed Executor::prepare_feed(std::string_view name, const TensorList& batch, bool may_borrow,
+                           GpuStream stream) const {
+  if (!batch.device().is_gpu()) {
+    return {may_borrow || batch.size() == 0 ? batch : batch.clone(buffers_)};
+  }
+  const Plan::Step& step = plan_.steps[plan_.feeds[find_named(plan_.feeds, name, "input")]];
+  try {
+    const GpuContext& source = shared_gpu(batch.device().index);
+    source.order_after(source.hardware().record(stream));
+    if (plan_.values[step.first_output].upload_stage < 0) {
+      return {batch.to(Device{})};
+    }
+    require(batch.device() == device_, "was fed data on ", batch.device(),
+            ", but the pipeline runs on ", device_, "; move the data, or change 'device_id'");
+    return may_borrow ? Fed{.batch = batch, .ready = source.record()} : Fed{batch.clone()};
+  } catch (...) {
+    rethrow_with_context(step.node->label());
+  }
 }
 
 void Executor::feed(std::vector<std::pair<std::string, Fed>> inputs) {
@@ -141,14 +171,18 @@ void Executor::close() {
     }
     lock.unlock();
     changed_.notify_all();
-    if (pool_) {
-      pool_->stop();
+    // Each hands jobs to the other, so the first must drop what it was given after it stopped.
+    for (std::optional<ThreadPool>* threads : {&gpu_thread_, &pool_, &gpu_thread_}) {
+      if (*threads) {
+        (*threads)->stop();
+      }
     }
     lock.lock();
     in_flight_.clear();
     for (FeedQueue& feed : feeds_) {
       feed.clear();
     }
+    gpu_.reset();
     buffers_.stop_caching();
     scratch_buffers_.stop_caching();
   });
@@ -182,6 +216,9 @@ int Executor::find_named(std::span<const int> steps, std::string_view name,
 void Executor::start() {
   if (!pool_) {
     schedule_.check_shards_have_samples(next_position_);
+    if (gpu_) {
+      gpu_thread_.emplace(1, scratch_buffers_);
+    }
     pool_.emplace(thread_count_, scratch_buffers_);
   }
 }
@@ -211,7 +248,12 @@ void Executor::launch_batches(bool on_demand) {
     pool_->submit({priority, 1, 1, [this, batch, priority](Worker& worker, int64_t, int64_t) {
                      buffers_.age();
                      scratch_buffers_.age();
-                     batch->error.guard(0, [&] { batch->begin(); });
+                     batch->error.guard(0, [&] {
+                       batch->begin();
+                       if (gpu_) {
+                         gpu_->begin(*batch);
+                       }
+                     });
                      run_from(batch, priority, 0, worker);
                    }});
   }
@@ -238,19 +280,25 @@ void Executor::run_from(const Batch& batch, int64_t priority, size_t stage, Work
     bool is_submitted = false;
     batch->error.guard(0, [&] {
       batch->begin_stage(planned);
-      if (planned.is_batch) {
+      if (planned.kind == Plan::Stage::Kind::Batch) {
         run_batch_stage(*batch, planned, worker);
         batch->end_stage(planned);
+        return;
+      }
+      if (planned.kind == Plan::Stage::Kind::Gpu) {
+        gpu_->gather(*batch, stage, worker);
+        submit_to_gpu(batch, priority, stage);
       } else {
         submit_samples(batch, priority, stage);
-        is_submitted = true;
       }
+      is_submitted = true;
     });
     if (is_submitted) {
       return;
     }
   }
   batch->samples.clear();
+  batch->uploads.clear();
   {
     const std::lock_guard lock(mutex_);
     batch->is_done = true;
@@ -285,6 +333,24 @@ void Executor::submit_samples(const Batch& batch, int64_t priority, size_t stage
   const int64_t grain =
       std::clamp<int64_t>(kTaskNanoseconds / nanoseconds_per_sample_[stage], 1, even_share);
   pool_->submit({priority, batch->size, grain, run, then});
+}
+
+void Executor::submit_to_gpu(const Batch& batch, int64_t priority, size_t stage) {
+  const auto go_on = [this, batch, priority, stage](Worker& worker, int64_t, int64_t) {
+    run_from(batch, priority, stage + 1, worker);
+  };
+  const auto run = [this, batch, priority, stage, go_on](Worker& worker, int64_t, int64_t) {
+    batch->error.guard(0, [&] {
+      gpu_->run(*batch, stage, worker);
+      batch->end_stage(plan_.stages[stage]);
+    });
+    if (stage + 1 == plan_.stages.size()) {
+      go_on(worker, 0, 1);  // Delivery must not wait for a thread of the pool to be free.
+    } else {
+      pool_->submit({priority, 1, 1, go_on});
+    }
+  };
+  gpu_thread_->submit({priority, 1, 1, run});
 }
 
 }  // namespace stoker

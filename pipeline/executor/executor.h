@@ -3,6 +3,7 @@
 #include <stoker/core/process.h>
 #include <stoker/pipeline/executor/batch_state.h>
 #include <stoker/pipeline/executor/feed_queue.h>
+#include <stoker/pipeline/executor/gpu_runner.h>
 #include <stoker/pipeline/executor/thread_pool.h>
 #include <stoker/pipeline/options.h>
 
@@ -15,6 +16,7 @@ namespace stoker {
 class Executor {
  public:
   struct Delivery {
+    /// Those on a GPU may still be queued: see `TensorList::wait` and `order_before`.
     std::vector<TensorList> outputs;
     /// The samples before any padding that an `EpochRule` added.
     int valid_count = 0;
@@ -33,6 +35,11 @@ class Executor {
 
   /// How many batches and errors `next` has handed over.
   int64_t delivered_count();
+
+  /// What to `feed` for a batch: a copy unless `may_borrow`, on the device where the input needs
+  /// it. GPU data is read after what is queued on `stream` and on the `shared_gpu` context's.
+  Fed prepare_feed(std::string_view name, const TensorList& batch, bool may_borrow,
+                   GpuStream stream = {}) const;
 
   /// Queues something for each named input, without copying it: for all of them, or none.
   void feed(std::vector<std::pair<std::string, Fed>> inputs);
@@ -55,7 +62,8 @@ class Executor {
   const Plan& plan() const { return plan_; }
   const Schedule& schedule() const { return schedule_; }
   const BufferPool& buffers() const { return buffers_; }
-  int thread_count() const { return thread_count_; }
+  /// The GPU that it uses, or else the host.
+  Device device() const { return device_; }
 
   /// In a forked child the executor must be leaked, as its threads and locks are not there.
   bool is_inherited() const { return process_.is_inherited(); }
@@ -71,9 +79,10 @@ class Executor {
   void launch_batches(bool on_demand);
   void check_nothing_starves() const;
 
-  // These run on the pool.
+  // These run on the pool, or on the GPU's thread.
   void run_from(const Batch& batch, int64_t priority, size_t stage, Worker& worker);
   void submit_samples(const Batch& batch, int64_t priority, size_t stage);
+  void submit_to_gpu(const Batch& batch, int64_t priority, size_t stage);
 
   const ProcessStamp process_;
   const int batch_size_;
@@ -86,6 +95,9 @@ class Executor {
   const BufferPool scratch_buffers_;
   /// Per stage, for grouping tiny samples.
   std::vector<std::atomic<int64_t>> nanoseconds_per_sample_;
+  /// Empty if the graph uses no GPU, and after closing.
+  std::optional<GpuRunner> gpu_;
+  Device device_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
@@ -97,6 +109,8 @@ class Executor {
   bool is_closed_ = false;
   std::once_flag closing_;
   std::optional<ThreadPool> pool_;
+  /// One thread queues all GPU work, so that the others never wait for CUDA.
+  std::optional<ThreadPool> gpu_thread_;
 };
 
 }  // namespace stoker

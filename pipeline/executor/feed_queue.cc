@@ -26,7 +26,6 @@ void FeedQueue::check_batch(const TensorList& batch, int max_batch_size) const {
   require(batch.size() >= 1 && batch.size() <= max_batch_size, "was fed ", batch.size(),
           " samples, but a batch has from 1 to 'batch_size' (", max_batch_size,
           "); a source of single samples needs batch=False");
-  require(batch.device() == Device{}, "was fed data on ", batch.device(), "; feed host memory");
   if (arguments_.dtype) {
     require(batch.dtype() == *arguments_.dtype, "was fed ", batch.dtype(), " data, but 'dtype' is ",
             *arguments_.dtype, "; convert the data");

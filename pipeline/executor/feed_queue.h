@@ -18,6 +18,8 @@ struct Fed {
   std::exception_ptr error;
   /// Stands in for no batch: the source's epoch is over.
   bool is_end = false;
+  /// For a batch on a GPU: the work that makes it.
+  std::shared_ptr<const GpuEvent> ready;
 };
 
 /// Thrown in place of a batch from when an end is reached until the pipeline is resumed.

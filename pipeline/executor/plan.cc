@@ -1,17 +1,13 @@
 #include <stoker/core/hash.h>
-#include <stoker/pipeline/executor/fusion.h>
 #include <stoker/pipeline/executor/plan.h>
+#include <stoker/pipeline/executor/stages.h>
+#include <stoker/pipeline/transfer.h>
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace stoker {
 namespace {
-
-// A deferred value is computed inside its consumer's call, so a chain of them recurses.
-constexpr int kLongestDeferredChain = 16;
-constexpr int kNoStage = -1;
 
 uint64_t random_key(const Graph::Entry& entry, uint64_t pipeline_seed) {
   if (entry.node->seed) {
@@ -64,95 +60,19 @@ void add_step(Plan& plan, Plan::Step step) {
   plan.steps.push_back(std::move(step));
 }
 
-/// Puts each step in the earliest stage that its inputs allow, and returns each step's stage.
-std::vector<int> form_stages(Plan& plan) {
-  // Per-sample steps have even phases, and batch steps odd ones.
-  std::vector<int> phases(plan.steps.size());
-  for (size_t number = 0; number < plan.steps.size(); ++number) {
-    int phase = 0;
-    for (const int input : plan.steps[number].inputs) {
-      phase = std::max(phase, phases[plan.values[input].producer]);
-    }
-    const bool is_batch = plan.steps[number].kind == OperatorKind::Batch;
-    phases[number] = phase + (phase % 2 == static_cast<int>(is_batch) ? 0 : 1);
+/// The step that has uploaded the same value already, if `step` is a plain upload.
+const Plan::Step* find_same_upload(const Plan& plan, const Plan::Step& step) {
+  const auto is_plain_upload = [](const Plan::Step& candidate) {
+    return candidate.node->schema->name == upload_schema().name &&
+           candidate.node->arguments.empty();
+  };
+  if (!is_plain_upload(step)) {
+    return nullptr;
   }
-
-  std::vector<int> order(plan.steps.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int number) { return std::pair(phases[number], number); });
-  std::vector<int> stage_of(plan.steps.size(), kNoStage);
-  for (const int number : order) {
-    if (plan.steps[number].kind == OperatorKind::Feed) {
-      continue;
-    }
-    const bool is_batch = phases[number] % 2 == 1;
-    if (plan.stages.empty() || is_batch || plan.stages.back().is_batch) {
-      plan.stages.push_back({is_batch});
-    }
-    plan.stages.back().steps.push_back(number);
-    stage_of[number] = static_cast<int>(plan.stages.size()) - 1;
-  }
-  return stage_of;
-}
-
-/// Decides which values outlive their stage, and until when.
-void mark_kept_values(Plan& plan, const std::vector<int>& stage_of) {
-  std::vector<int> last_stage(plan.values.size(), kNoStage);
-  for (int number = 0; number < std::ssize(plan.stages); ++number) {
-    Plan::Stage& stage = plan.stages[number];
-    for (const int step : stage.steps) {
-      for (const int input : plan.steps[step].inputs) {
-        if (stage_of[plan.values[input].producer] != number && last_stage[input] != number) {
-          plan.values[input].is_kept = true;
-          stage.imports.push_back(input);
-        }
-        last_stage[input] = number;
-      }
-    }
-  }
-  std::vector<bool> is_output(plan.values.size());
-  for (const int output : plan.outputs) {
-    plan.values[output].is_kept = is_output[output] = true;
-  }
-  for (int number = static_cast<int>(plan.values.size()) - 1; number >= 0; --number) {
-    Plan::Value& value = plan.values[number];
-    const Plan::Step& producer = plan.steps[value.producer];
-    const int stage = stage_of[value.producer];
-    value.is_kept |= producer.kind == OperatorKind::Batch;
-    if (!value.is_kept) {
-      continue;
-    }
-    if (producer.node->schema->is_view) {
-      plan.values[producer.inputs[0]].is_kept = true;
-    }
-    if (stage != kNoStage) {
-      plan.stages[stage].exports.push_back(number);
-    }
-    if (!is_output[number]) {
-      plan.stages[std::max(stage, last_stage[number])].expired.push_back(number);
-    }
-  }
-}
-
-void mark_deferrable_values(Plan& plan) {
-  std::vector<int> uses(plan.values.size());
-  for (const Plan::Step& step : plan.steps) {
-    for (int index = 0; index < std::ssize(step.inputs); ++index) {
-      uses[step.inputs[index]] += index == step.node->schema->unread_input ? 0 : 1;
-    }
-  }
-  std::vector<int> chain(plan.values.size());
-  for (size_t number = 0; number < plan.values.size(); ++number) {
-    Plan::Value& value = plan.values[number];
-    const Plan::Step& producer = plan.steps[value.producer];
-    int before = 0;
-    for (const int input : producer.inputs) {
-      before = std::max(before, chain[input]);
-    }
-    value.is_deferrable = !value.is_kept && uses[number] <= 1 && !producer.node->preserve &&
-                          before < kLongestDeferredChain;
-    chain[number] = value.is_deferrable ? before + 1 : 0;
-  }
+  const auto same = std::ranges::find_if(plan.steps, [&](const Plan::Step& other) {
+    return other.inputs == step.inputs && is_plain_upload(other);
+  });
+  return same == plan.steps.end() ? nullptr : &*same;
 }
 
 }  // namespace
@@ -170,6 +90,10 @@ Plan::Plan(const Graph& graph, uint64_t seed) {
     for (const DataNode& input : entry.node->inputs) {
       step.inputs.push_back(value_of(input));
     }
+    if (const Step* same = find_same_upload(*this, step)) {
+      first_outputs[entry.node.get()] = same->first_output;
+      continue;
+    }
     try {
       add_step(*this, std::move(step));
     } catch (...) {
@@ -180,9 +104,7 @@ Plan::Plan(const Graph& graph, uint64_t seed) {
   for (const DataNode& output : graph.outputs) {
     outputs.push_back(value_of(output));
   }
-  mark_kept_values(*this, form_stages(*this));
-  mark_deferrable_values(*this);
-  fuse_steps(*this);
+  form_stages(*this);
 }
 
 }  // namespace stoker

@@ -30,11 +30,23 @@ struct Plan {
     bool is_kept = false;
     /// Nothing but one operator in the same stage reads it, so it can wait to be asked for.
     bool is_deferrable = false;
+    /// The user gets its memory, as an output or through a view.
+    bool is_visible = false;
+    /// The stage that uploads it, if nothing else reads it. Then it is made in pinned memory, and
+    /// if it is fed from the GPU it stays there.
+    int upload_stage = -1;
+    /// An uploaded constant, whose samples all refer to the operator's own memory.
+    bool is_borrowed = false;
   };
 
-  /// One batch operator, or per-sample operators that one thread runs for a sample in one go.
   struct Stage {
-    bool is_batch = false;
+    enum class Kind {
+      Samples,  ///< Per-sample operators, which one thread runs for a sample in one go.
+      Batch,    ///< One batch operator.
+      Gpu,      ///< One upload, operators on the GPU, and downloads.
+    };
+
+    Kind kind = Kind::Samples;
     /// One step for each node, from which specs are inferred.
     std::vector<int> steps;
     /// The steps that run: those above, with fused ones in the place of their parts.
@@ -43,6 +55,9 @@ struct Plan {
     std::vector<int> imports;
     std::vector<int> exports;
     std::vector<int> expired;
+    /// For a GPU stage: its uploading steps, and the values that each of `runs` is the last to use.
+    std::vector<int> uploads;
+    std::vector<std::vector<int>> expired_after;
   };
 
   /// Prepares the operators, and reports every mistake that can be known before data flows.

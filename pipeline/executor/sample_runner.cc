@@ -1,6 +1,5 @@
-#include <stoker/core/hash.h>
-#include <stoker/pipeline/executor/sample_checks.h>
 #include <stoker/pipeline/executor/sample_runner.h>
+#include <stoker/pipeline/sample_checks.h>
 
 #include <algorithm>
 
@@ -59,7 +58,7 @@ class SampleRunner::StepSample final : public Sample {
     TensorView view;
     if (Tensor* kept = kept_output(index)) {
       if (!kept->memory()) {
-        *kept = Tensor::allocate(spec.dtype, shape, spec.layout, &batch_.buffers);
+        *kept = batch_.allocate(step_.first_output + index, shape);
       }
       check_reserved(kept->shape(), shape);
       slot.tensor = kept;
@@ -89,7 +88,11 @@ class SampleRunner::StepSample final : public Sample {
   }
 
   void output_constant(int index, const ConstTensorView& values) override {
-    if (kept_output(index) != nullptr) {
+    if (batch_.plan.values[step_.first_output + index].is_borrowed) {
+      const Buffer unowned(Buffer(), const_cast<std::byte*>(values.data));
+      *kept_output(index) = Tensor(unowned, values.dtype, values.shape, output_spec(index).layout);
+      declare(index, values.shape).data = values.data;
+    } else if (kept_output(index) != nullptr) {
       std::ranges::copy(values.bytes(), output(index, values.shape).data);
     } else {
       declare(index, values.shape).data = values.data;
@@ -100,8 +103,7 @@ class SampleRunner::StepSample final : public Sample {
     if (!step_.node->schema->is_random) {
       throw InternalError("drew random numbers, but its schema does not say random()");
     }
-    const Pick& identity = runner_.identity_;
-    return {derive_key(step_.random_key, identity.epoch), static_cast<uint64_t>(identity.position)};
+    return draw_for(step_, runner_.identity_);
   }
 
   void set_source(std::string source) override {
@@ -273,7 +275,7 @@ void SampleRunner::blame(const Plan::Step& step, const SourceInfo& source) {
   } catch (...) {  // NOLINT(bugprone-empty-catch): it is rethrown below.
   }
   // A batch operator's name is added around its whole run.
-  const std::string label = stage_.is_batch ? "" : step.node->label();
+  const std::string label = stage_.kind == Plan::Stage::Kind::Batch ? "" : step.node->label();
   rethrow_with_context(concat(label, label.empty() || where.empty() ? "" : ": ", where));
 }
 

@@ -34,6 +34,8 @@ class GpuDevice {
  public:
   /// Zero if there is no driver, or this build has no GPU stage.
   static int count();
+  /// The index of the calling thread's current device, or 0 if there is none.
+  static int current();
   /// Starts CUDA on that device when first called. The error says why there is no such device.
   static GpuDevice& at(int index);
   /// The device whose memory `pointer` is in, if any.

@@ -5,6 +5,8 @@ namespace stoker {
 
 int GpuDevice::count() { return 0; }
 
+int GpuDevice::current() { return 0; }
+
 GpuDevice& GpuDevice::at(int index) {
   throw GpuError("cannot use ", Device::gpu(index),
                  ": this Stoker was built without CUDA; build it where nvcc 13 is on the PATH, or "

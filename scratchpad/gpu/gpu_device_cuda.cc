@@ -235,6 +235,15 @@ int GpuDevice::count() {
   return count;
 }
 
+int GpuDevice::current() {
+  int index = 0;
+  if (cudaGetDevice(&index) != cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+    return 0;
+  }
+  return index;
+}
+
 GpuDevice& GpuDevice::at(int index) {
   // Never destroyed: tensors may outlive everything else.
   static auto* const mutex = new std::mutex;

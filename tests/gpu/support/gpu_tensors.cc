@@ -62,11 +62,7 @@ void GpuTensors::finish() {
   const std::vector<GpuFaults> reported = gpu_.take_faults();
   gpu_.record()->wait();
   for (const GpuFaults& faults : reported) {
-    for (int64_t task = 0; task < faults.count; ++task) {
-      if (faults.words()[task] != 0) {
-        faults.raise(task, faults.words()[task]);
-      }
-    }
+    faults.check();
   }
 }
 
