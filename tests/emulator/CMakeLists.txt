@@ -11,6 +11,12 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ptx/*.cc)
 add_library(emulator_ptx STATIC ${sources})
 stoker_configure_emulator_part(emulator_ptx)
 
+file(GLOB sources CONFIGURE_DEPENDS ptx_tests/*.cc)
+add_executable(emulator_ptx_tests ${sources})
+target_link_libraries(emulator_ptx_tests PRIVATE emulator_ptx GTest::gmock_main)
+target_compile_options(emulator_ptx_tests PRIVATE -O0)
+add_test(NAME emulator_ptx COMMAND emulator_ptx_tests --gtest_brief=1)
+
 include(runtime/api/unimplemented.cmake)
 set(unimplemented ${CMAKE_CURRENT_BINARY_DIR}/unimplemented.c)
 stoker_write_unimplemented_functions(${unimplemented})

@@ -18,6 +18,10 @@ uint32_t SourceLines::add(std::string_view file, uint64_t line, uint32_t caller)
   return lines_.size() - 1;
 }
 
+bool SourceLines::is_in_cub(Origin origin) const {
+  return lines_[origin.source].file.find("/cub/") != std::string_view::npos;
+}
+
 std::string SourceLines::describe(Origin origin) const {
   std::string text;
   for (uint32_t index = origin.source; index != 0; index = lines_[index].caller) {

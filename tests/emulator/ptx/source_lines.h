@@ -23,6 +23,9 @@ class SourceLines {
   /// Such as "load.cuh:12, from copy.cu:40 (PTX line 99)". Leaves out the toolkit's headers.
   std::string describe(Origin origin) const;
 
+  /// Whether the instruction is CUB's own, and not of a function that CUB calls.
+  bool is_in_cub(Origin origin) const;
+
  private:
   struct Line {
     std::string_view file;

@@ -50,44 +50,42 @@ inline bool SharedShadow::precedes(uint32_t other, Time time, uint32_t thread) c
          (share_a_warp(other, thread) && time < horizons_[thread][lane_of(other)]);
 }
 
-inline void SharedShadow::record_read(Cell& cell, const Use& use) const {
+inline void SharedShadow::join(Crowd& crowd, const Use& use) const {
   const LaneMask own = lane_bit(lane_of(use.thread));
-  if (cell.read.time < last_block_barrier_) {
-    cell.read = use;
-    cell.readers = own;
-    cell.other_reader = use.thread;
+  if (crowd.first.time < last_block_barrier_) {
+    crowd = {use, own, use.thread};
     return;
   }
-  if (!share_a_warp(cell.read.thread, use.thread)) {
-    cell.other_reader = use.thread;
+  if (!share_a_warp(crowd.first.thread, use.thread)) {
+    crowd.stranger = use.thread;
     return;
   }
-  if (cell.read.time != now_) {
-    // A write that is ordered after this read is ordered after the reads that precede it.
-    for_each_lane(cell.readers, [&](int lane) {
-      if (precedes(neighbor(use.thread, lane), cell.read.time, use.thread)) {
-        cell.readers &= ~lane_bit(lane);
+  if (crowd.first.time != now_) {
+    // What is ordered after this use is ordered after the uses that precede it.
+    for_each_lane(crowd.lanes, [&](int lane) {
+      if (precedes(neighbor(use.thread, lane), crowd.first.time, use.thread)) {
+        crowd.lanes &= ~lane_bit(lane);
       }
     });
-    if (cell.readers == 0) {
-      cell.read = use;
+    if (crowd.lanes == 0) {
+      crowd.first = use;
     }
   }
-  cell.readers |= own;
+  crowd.lanes |= own;
 }
 
-inline void SharedShadow::check_readers(const Cell& cell, const Use& use, uint64_t address) const {
-  if (cell.read.time < last_block_barrier_) {
+inline void SharedShadow::check_order(const Crowd& crowd, const Use& use, uint64_t address) const {
+  if (crowd.first.time < last_block_barrier_) {
     return;
   }
-  const auto check = [&](uint32_t reader) {
-    if (!precedes(reader, cell.read.time, use.thread)) {
-      fail_race(use, {cell.read.time, cell.read.instruction, reader}, address);
+  const auto check = [&](uint32_t other) {
+    if (!precedes(other, crowd.first.time, use.thread)) {
+      fail_race(use, {crowd.first.time, crowd.first.instruction, other}, address);
     }
   };
-  for_each_lane(cell.readers, [&](int lane) { check(neighbor(cell.read.thread, lane)); });
-  if (!share_a_warp(cell.other_reader, cell.read.thread)) {
-    check(cell.other_reader);
+  for_each_lane(crowd.lanes, [&](int lane) { check(neighbor(crowd.first.thread, lane)); });
+  if (!share_a_warp(crowd.stranger, crowd.first.thread)) {
+    check(crowd.stranger);
   }
 }
 
@@ -100,18 +98,18 @@ void SharedShadow::record(const Instruction& instruction, uint32_t first_thread,
     const uint64_t address = addresses[lane];
     for (Cell& cell :
          std::span(&cells_[address >> granule_shift_], access.size >> granule_shift_)) {
-      if (access.kind != Write && cell.write.time < block_start_) {
+      // CUB's raking scans read the padding of their grids, and discard what comes of it.
+      if (access.kind != Write && cell.write.time < block_start_ &&
+          !program_.sources.is_in_cub(instruction.origin)) {
         fail_lane(lane, describe(access), " of shared memory at ", Hex{address},
                   ", which was never written. Is a barrier missing?");
       }
-      if (!precedes(cell.write.thread, cell.write.time, use.thread) &&
-          (access.kind != Atomic || cell.write.instruction->access.kind != Atomic)) {
+      if (!precedes(cell.write.thread, cell.write.time, use.thread)) {
         fail_race(use, cell.write, address);
       }
-      if (access.kind == Read) {
-        record_read(cell, use);
-      } else {
-        check_readers(cell, use, address);
+      access.kind == Read ? join(cell.reads, use) : check_order(cell.reads, use, address);
+      access.kind == Atomic ? join(cell.atomics, use) : check_order(cell.atomics, use, address);
+      if (access.kind == Write) {
         cell.write = use;
       }
     }

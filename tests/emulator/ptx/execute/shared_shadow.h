@@ -31,21 +31,27 @@ class SharedShadow {
     uint32_t thread = 0;
   };
 
+  /// Uses since the last block barrier that do not race with each other: reads, or atomics.
+  struct Crowd {
+    /// The oldest that no later one is ordered after.
+    Use first;
+    /// The lanes of its warp that are among them.
+    LaneMask lanes = 0;
+    /// A thread of another warp that is among them, or else any of that warp.
+    uint32_t stranger = 0;
+  };
+
   /// The history of as many bytes as the kernel's smallest access has.
   struct Cell {
     Use write;
-    /// The oldest read since the last block barrier that no later read is ordered after.
-    Use read;
-    /// The lanes of that read's warp that have read too.
-    LaneMask readers = 0;
-    /// A thread of another warp that has read too, or else `read.thread`.
-    uint32_t other_reader = 0;
+    Crowd reads;
+    Crowd atomics;
   };
 
   /// Whether what `other` did at `time` is ordered before what `thread` does now.
   bool precedes(uint32_t other, Time time, uint32_t thread) const;
-  void record_read(Cell& cell, const Use& use) const;
-  void check_readers(const Cell& cell, const Use& use, uint64_t address) const;
+  void join(Crowd& crowd, const Use& use) const;
+  void check_order(const Crowd& crowd, const Use& use, uint64_t address) const;
   [[noreturn]] void fail_race(const Use& use, const Use& earlier, uint64_t address) const;
 
   const Program& program_;
