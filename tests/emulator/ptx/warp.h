@@ -20,6 +20,16 @@ template <class T>
 using PerLane = std::array<T, kLanes>;
 
 constexpr LaneMask lane_bit(int lane) { return LaneMask{1} << lane; }
+
+/// Loops that use this instead of `lane_bit` vectorize on any host.
+inline constexpr PerLane<LaneMask> kLaneBits = [] {
+  PerLane<LaneMask> bits{};
+  for (int lane = 0; lane < kLanes; ++lane) {
+    bits[lane] = lane_bit(lane);
+  }
+  return bits;
+}();
+
 /// There must be one.
 constexpr int first_lane(LaneMask lanes) { return __builtin_ctz(lanes); }
 
@@ -38,6 +48,7 @@ template <class Visitor>
   }
 #ifndef __clang__
 #pragma GCC ivdep
+#pragma GCC unroll 8
 #endif
   for (int lane = 0; lane < kLanes; ++lane) {
     visitor(lane);
@@ -100,17 +111,10 @@ struct Warp {
 
   /// The lanes in which a predicate is true.
   LaneMask where(Operand predicate) const {
-    static constexpr PerLane<LaneMask> kBits = [] {
-      PerLane<LaneMask> bits{};
-      for (int lane = 0; lane < kLanes; ++lane) {
-        bits[lane] = lane_bit(lane);
-      }
-      return bits;
-    }();
     const uint32_t* words = row(predicate);
     LaneMask lanes = 0;
     for (int lane = 0; lane < kLanes; ++lane) {
-      lanes |= words[lane] & kBits[lane];
+      lanes |= words[lane] & kLaneBits[lane];
     }
     return lanes;
   }

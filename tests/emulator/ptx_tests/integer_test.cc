@@ -59,6 +59,13 @@ TEST(PtxInteger, DivisionByZeroIsAFaultOnlyWhereItRuns) {
                     [](uint64_t t) { return t == 0 ? 0 : 60 / t; });
 }
 
+TEST(PtxInteger, IdleLanesKeepTheirValues) {
+  expect_per_thread({"mov.u64 d, 0x500000000; setp.lt.u32 %p0, t, 37; @%p0 mul.wide.u32 d, t, 2;"
+                     "setp.lt.u32 %p0, t, 25; @%p0 add.u64 d, d, 1;",
+                     64},
+                    [](uint64_t t) { return t < 37 ? 2 * t + (t < 25 ? 1 : 0) : 0x500000000; });
+}
+
 TEST(PtxInteger, CarriesPassAlongAChain) {
   expect_results({
       {"add.cc.u32 %r0, -1, 1; addc.cc.u32 %r1, -1, 0; addc.u32 r, 5, 0;", 6},

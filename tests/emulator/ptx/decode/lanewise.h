@@ -18,7 +18,14 @@ struct LanewiseHandler {
   std::array<bool, 5> has_wide_source{};
 };
 
-/// Makes a handler from a lambda without captures, by its signature. `bool` is a predicate.
+/// Whether it is quicker to visit these lanes than to compute all and keep some.
+bool are_few(LaneMask lanes);
+
+void copy_lanes(LaneMask lanes, const uint32_t* from, uint32_t* to);
+void copy_lanes(LaneMask lanes, const uint64_t* from, uint64_t* to);
+
+/// Makes a handler from a lambda without captures, by its signature. `bool` is a predicate. The
+/// lambda also sees what idle lanes hold, so it must accept any value that is not a constant.
 template <class Lambda, class Method = decltype(&Lambda::operator())>
 struct Lanewise;
 
@@ -33,9 +40,18 @@ struct Lanewise<Lambda, Result (Lambda::*)(Sources...) const> {
 
   [[gnu::always_inline]] static void apply(LaneMask lanes, Word<Result>* result,
                                            const Word<Sources>*... sources) {
-    for_independent_lanes(lanes, [=](int lane) {
-      result[lane] = to_word(Lambda()(from_word<Sources>(sources[lane])...));
-    });
+    const auto compute = [=](int lane) {
+      return to_word(Lambda()(from_word<Sources>(sources[lane])...));
+    };
+    if (lanes != kAllLanes && are_few(lanes)) {
+      return for_each_lane(lanes, [=](int lane) { result[lane] = compute(lane); });
+    }
+    PerLane<Word<Result>> spare;
+    Word<Result>* all = lanes == kAllLanes ? result : spare.data();
+    for_independent_lanes(kAllLanes, [=](int lane) { all[lane] = compute(lane); });
+    if (lanes != kAllLanes) {
+      copy_lanes(lanes, all, result);
+    }
   }
 
   static constexpr LanewiseHandler kHandler{run,

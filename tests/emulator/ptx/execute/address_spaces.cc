@@ -44,13 +44,19 @@ uint64_t varying_bits(const PerLane<uint64_t>& addresses, LaneMask lanes, uint64
 template <class Nearest>
 void check_bounds(const Access& access, Space space, const PerLane<uint64_t>& addresses,
                   LaneMask lanes, Nearest nearest) {
-  Extent variable;
+  // If all lie in the first lane's variable, no distance to either of its ends is negative.
+  const Extent usual = nearest(addresses[first_lane(lanes)]);
+  uint64_t signs = 0;
+  for_independent_lanes(lanes, [&](int lane) {
+    const uint64_t offset = addresses[lane] - usual.address;
+    signs |= offset | (usual.size - access.size - offset);
+  });
+  if (static_cast<int64_t>(signs) >= 0) [[likely]] {
+    return;
+  }
   for_each_lane(lanes, [&](int lane) {
     const uint64_t address = addresses[lane];
-    if (variable.holds(address, access.size)) [[likely]] {
-      return;
-    }
-    variable = nearest(address);
+    const Extent variable = nearest(address);
     if (!variable.holds(address, access.size)) {
       fail_access(lane, access, space, address,
                   variable.size == 0

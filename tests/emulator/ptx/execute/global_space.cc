@@ -54,56 +54,71 @@ void GlobalSpace::locate(const Access& access, const PerLane<uint64_t>& addresse
 template <uint32_t Size>
 void GlobalSpace::locate_sized(const Access& access, const PerLane<uint64_t>& addresses,
                                LaneMask lanes, PerLane<std::byte*>& places) {
-  const Access::Kind kind = access.kind;
-  Window window;
-  for_each_lane(lanes, [&](int lane) {
-    const uint64_t address = addresses[lane];
-    if (!window.extent.holds(address, Size)) [[unlikely]] {
-      window = find_window(access, address, lane);
-    }
-    const uint64_t offset = address - window.extent.address;
-    places[lane] = window.bytes + offset;
+  const bool is_write = access.kind == Access::Kind::Write;
+  while (lanes != 0) {
+    // Each round takes neighboring lanes for as long as they stay in one line of one allocation.
+    const int leader = first_lane(lanes);
+    const uint64_t address = addresses[leader];
+    const Window& window = find_window(access, address, leader);
+    const uint64_t line_address = address - address % kLineBytes;
+    const uint64_t begin = std::max(line_address, window.extent.address);
+    const uint64_t last =
+        std::min(line_address + kLineBytes, window.extent.address + window.extent.size) - Size;
+    std::byte* bytes = window.bytes + (begin - window.extent.address);
+    uint8_t* written = window.written ? window.written + (begin - window.extent.address) : nullptr;
     Line& line = window.lines[address % kPageBytes / kLineBytes];
-    const uint64_t bits = ((uint64_t{1} << Size) - 1) << address % kLineBytes;
-
-    if (kind == Access::Kind::Write) {
-      if (line.block != block_) {
-        line.stored_earlier |= std::exchange(line.stored, 0);
-        line.block = block_;
-      }
-      if ((line.stored_earlier & bits) != 0) {
-        fail_access(lane, access, address,
-                    ", which another block of this launch wrote too. That is a race.");
-      }
-      line.stored |= bits;
-      if (window.written) {
-        std::memset(window.written + offset, 1, Size);
-      }
-    } else {
-      if (window.written && has_zero_byte<Size>(window.written + offset)) {
-        fail_access(lane, access, address, ", which was never written.");
-      }
-      (kind == Access::Kind::Read ? line.read : line.updated) |= bits;
+    if (is_write && line.block != block_) {
+      line.stored_earlier |= std::exchange(line.stored, 0);
+      line.block = block_;
     }
-  });
+
+    uint64_t bits = 0;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const int lane = first_lane(lanes);
+      const uint64_t offset = addresses[lane] - begin;
+      if (offset > last - begin) {
+        break;
+      }
+      places[lane] = bytes + offset;
+      bits |= ((uint64_t{1} << Size) - 1) << addresses[lane] % kLineBytes;
+      if (!is_write) {
+        if (written && has_zero_byte<Size>(written + offset)) {
+          fail_access(lane, access, addresses[lane], ", which was never written.");
+        }
+      } else if ((line.stored_earlier & bits) != 0) {
+        fail_access(lane, access, addresses[lane],
+                    ", which another block of this launch wrote too. That is a race.");
+      } else if (written) {
+        std::memset(written + offset, 1, Size);
+      }
+    }
+    if (is_write) {
+      line.stored |= bits;
+    } else {
+      (access.kind == Access::Kind::Read ? line.read : line.updated) |= bits;
+    }
+  }
 }
 
-const GlobalSpace::Window& GlobalSpace::find_window(const Access& access, uint64_t address,
-                                                    int lane) {
+inline const GlobalSpace::Window& GlobalSpace::find_window(const Access& access, uint64_t address,
+                                                           int lane) {
   Window& window = recent_windows_[address / kPageBytes % recent_windows_.size()];
-  if (window.extent.holds(address, access.size)) {
-    return window;
+  if (!window.extent.holds(address, access.size)) [[unlikely]] {
+    window = open_window(access, address, lane);
   }
+  return window;
+}
+
+GlobalSpace::Window GlobalSpace::open_window(const Access& access, uint64_t address, int lane) {
   auto& [region, pages] = find_allocation(access, address, lane);
   const uint64_t page = address - address % kPageBytes;
   const uint64_t begin = std::max(page, region.address);
   const uint64_t end = std::min(page + kPageBytes, region.address + region.size);
   const uint64_t offset = begin - region.address;
-  window = {{begin, end - begin},
-            region.bytes + offset,
-            region.written ? region.written + offset : nullptr,
-            pages[page].data()};
-  return window;
+  return {{begin, end - begin},
+          region.bytes + offset,
+          region.written ? region.written + offset : nullptr,
+          pages[page].data()};
 }
 
 GlobalSpace::Allocation& GlobalSpace::find_allocation(const Access& access, uint64_t address,

@@ -61,6 +61,7 @@ class GlobalSpace {
   void locate_sized(const Access& access, const PerLane<uint64_t>& addresses, LaneMask lanes,
                     PerLane<std::byte*>& places);
   const Window& find_window(const Access& access, uint64_t address, int lane);
+  Window open_window(const Access& access, uint64_t address, int lane);
   Allocation& find_allocation(const Access& access, uint64_t address, int lane);
   void report_accesses(const Allocation& allocation, bool is_write);
 
@@ -69,7 +70,7 @@ class GlobalSpace {
   /// By their ends.
   std::map<uint64_t, Allocation> allocations_;
   /// By a hash of the page's address.
-  std::array<Window, 61> recent_windows_{};
+  std::array<Window, 64> recent_windows_{};
 };
 
 }  // namespace stoker::emulator::ptx

@@ -53,15 +53,14 @@ void decode_shift(Operation& op) {
 
 void decode_funnel_shift(Operation& op) {
   op.take_type();
-  const Value count = op.take_any({"wrap", "clamp"}) == "wrap"
-                          ? op.compute([](uint32_t a) { return a % 32; }, {op[3]})
-                          : op.compute([](uint32_t a) { return std::min(a, 32U); }, {op[3]});
+  const Value count_mask = Value::of(op.take_any({"wrap", "clamp"}) == "wrap" ? 31 : ~0U);
   const Value is_left = Value::of(op.take_any({"l", "r"}) == "l");
   op.assign(op[0],
-            [](uint32_t low, uint32_t high, uint32_t bits, bool left) -> uint32_t {
+            [](uint32_t low, uint32_t high, uint32_t count, uint32_t mask, bool left) -> uint32_t {
+              const uint32_t bits = std::min(count & mask, 32U);
               return (uint64_t{high} << 32 | low) >> (left ? 32 - bits : bits);
             },
-            {op[1], op[2], count, is_left});
+            {op[1], op[2], op[3], count_mask, is_left});
 }
 
 void decode_logic(Operation& op) {

@@ -82,17 +82,17 @@ void check_divisor(Warp& warp, const Instruction& instruction, LaneMask lanes) {
   });
 }
 
-/// The host traps when it divides the lowest integer by this.
+/// The host traps on zero, and when it divides the lowest integer by -1.
 template <class T>
-bool is_minus_one(T a) {
-  return std::is_signed_v<T> && a == static_cast<T>(-1);
+bool may_trap(T divisor) {
+  return divisor == 0 || (std::is_signed_v<T> && divisor == static_cast<T>(-1));
 }
 
 void decode_division(Operation& op) {
   visit_integer(op.take_type(), [&]<class T>(T) {
     op.builder().add({check_divisor<std::make_unsigned_t<T>>, {op.read(op[2], sizeof(T) == 8)}});
-    op.name() == "div" ? op.map([](T a, T b) -> T { return is_minus_one(b) ? negate(a) : a / b; })
-                       : op.map([](T a, T b) -> T { return is_minus_one(b) ? 0 : a % b; });
+    op.name() == "div" ? op.map([](T a, T b) -> T { return may_trap(b) ? negate(a) : a / b; })
+                       : op.map([](T a, T b) -> T { return may_trap(b) ? 0 : a % b; });
   });
 }
 
