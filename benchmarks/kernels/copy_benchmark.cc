@@ -2,8 +2,8 @@
 // `permute` and `join_rows` go on to other shapes, and to tensors that do not fit in cache.
 
 #include <stoker/kernels/convert/convert.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/kernels/copy/join.h>
-#include <stoker/kernels/copy/parallel_copy.h>
 #include <stoker/kernels/copy/strided_copy.h>
 #include <stoker/scratchpad/scratchpad.h>
 
@@ -82,7 +82,7 @@ void permute(benchmark::State& state, const Shape& shape, const Shape& order) {
   }
   const TensorView out = filled(memory, in.dtype, in.shape);
   for ([[maybe_unused]] auto iteration : state) {
-    parallel_copy(cpu, in, out);
+    run(cpu, CopyTask{in, out});
     benchmark::ClobberMemory();
   }
   state.SetBytesProcessed(state.iterations() * out.size_bytes());
@@ -100,7 +100,7 @@ void join_rows(benchmark::State& state, const std::vector<int64_t>& widths) {
   }
   const TensorView out = filled(memory, DType::UInt8, {kSide * kSide, row_bytes});
   for ([[maybe_unused]] auto iteration : state) {
-    join(cpu, inputs, kSide * kSide, out.data);
+    run(cpu, JoinTask{inputs, kSide * kSide, out.data});
     benchmark::ClobberMemory();
   }
   state.SetBytesProcessed(state.iterations() * out.size_bytes());

@@ -14,7 +14,7 @@ void pad_tensor(benchmark::State& state, DType dtype, const Shape& shape, const 
   std::ranges::fill(in.bytes(), std::byte{1});
   CpuContext cpu;
   for ([[maybe_unused]] auto iteration : state) {
-    pad(cpu, in, padding, out);
+    run(cpu, PadTask{in, padding, out});
     benchmark::ClobberMemory();
   }
   state.SetBytesProcessed(state.iterations() * out.size_bytes());

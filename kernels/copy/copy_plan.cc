@@ -1,6 +1,7 @@
 #include <stoker/kernels/copy/copy_plan.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace stoker::kernels {
 namespace {
@@ -60,6 +61,18 @@ CopyAxis CopyPlan::take(int index) {
   std::copy(axes.begin() + index + 1, axes.begin() + rank, axes.begin() + index);
   --rank;
   return axis;
+}
+
+int CopyPlan::denser_input_axis(int64_t stride) const {
+  int densest = -1;
+  for (int index = 0; index < rank; ++index) {
+    const int64_t candidate = std::abs(axes[index].in_stride);
+    if (candidate != 0 && candidate < stride) {
+      densest = index;
+      stride = candidate;
+    }
+  }
+  return densest;
 }
 
 int64_t CopyPlan::take_dense_run(int64_t in_element_size, int64_t out_element_size) {

@@ -28,6 +28,12 @@ struct CopyPlan {
   /// Removes an axis and returns it. A negative index gives an axis of extent one.
   CopyAxis take(int index);
 
+  /// Adds an innermost axis. There is room for one more than a shape has.
+  void push(const CopyAxis& axis) { axes[rank++] = axis; }
+
+  /// The axis that is densest in the input, if it is denser than `stride`; otherwise -1.
+  int denser_input_axis(int64_t stride) const;
+
   /// Removes the innermost axis if elements of these sizes are adjacent along it, and returns its
   /// extent. Otherwise returns 1.
   int64_t take_dense_run(int64_t in_element_size, int64_t out_element_size);
@@ -57,7 +63,7 @@ struct CopyPlan {
   const std::byte* in;
   std::byte* out;
   int rank = 0;
-  std::array<CopyAxis, Shape::kCapacity> axes;
+  std::array<CopyAxis, Shape::kCapacity + 1> axes;
 };
 
 }  // namespace stoker::kernels

@@ -13,6 +13,10 @@ struct CopyTask {
   MutableStridedView out;
 };
 
+/// How many threads a copy that writes `bytes` can keep busy. It is at least one.
+int64_t copy_part_count(int64_t bytes);
+
+/// A large copy is shared with the free threads.
 void run(CpuContext& cpu, const CopyTask& task);
 void run(GpuContext& gpu, std::span<const CopyTask> tasks);
 

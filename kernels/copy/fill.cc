@@ -4,8 +4,7 @@
 
 namespace stoker::kernels {
 
-void fill_outside(const MutableStridedView& out, const Box& kept, const ConstTensorView& values,
-                  int axis) {
+void FillTask::for_each_slab(FunctionRef<void(const CopyTask&)> visit) const {
   const int rank = out.shape.rank();
   StridedView repeated(values.data, values.dtype, out.shape, Strides::filled(rank, 0));
   if (values.size() != 1) {
@@ -19,7 +18,7 @@ void fill_outside(const MutableStridedView& out, const Box& kept, const ConstTen
       rest.start[peeled] = begin;
       rest.shape[peeled] = end - begin;
       if (begin < end) {
-        copy(repeated.crop(rest), out.crop(rest));
+        visit({repeated.crop(rest), out.crop(rest)});
       }
     };
     fill_slab(0, kept.start[peeled]);
@@ -27,6 +26,10 @@ void fill_outside(const MutableStridedView& out, const Box& kept, const ConstTen
     rest.start[peeled] = kept.start[peeled];
     rest.shape[peeled] = kept.shape[peeled];
   }
+}
+
+void run(CpuContext& /*cpu*/, const FillTask& task) {
+  task.for_each_slab([](const CopyTask& slab) { copy(slab.in, slab.out); });
 }
 
 }  // namespace stoker::kernels

@@ -1,6 +1,5 @@
 #include <stoker/kernels/copy/join.h>
 
-#include <stoker/kernels/copy/parallel_copy.h>
 #include <stoker/kernels/copy/strided_copy.h>
 
 #include <algorithm>
@@ -43,33 +42,42 @@ void join_through_planes(std::span<const JoinInput> inputs, const Band& band, in
                unit);
 }
 
-void join_long_rows(CpuContext& cpu, std::span<const JoinInput> inputs, const Band& all) {
-  std::byte* out = all.out;
+}  // namespace
+
+int64_t JoinTask::row_bytes() const {
+  int64_t bytes = 0;
+  for (const JoinInput& input : inputs) {
+    bytes += input.row_bytes;
+  }
+  return bytes;
+}
+
+void JoinTask::for_each_copy(FunctionRef<void(const CopyTask&)> visit) const {
+  const Strides out_strides{row_bytes(), 1};
+  std::byte* next = out;
   for (const auto& [data, width] : inputs) {
-    const Shape shape{all.rows, width};
-    parallel_copy(cpu, {data, DType::UInt8, shape, {width, 1}},
-                  {out, DType::UInt8, shape, {all.row_bytes, 1}});
-    out += width;
+    const Shape shape{rows, width};
+    visit({{data, DType::UInt8, shape, {width, 1}}, {next, DType::UInt8, shape, out_strides}});
+    next += width;
   }
 }
 
-}  // namespace
-
-void join(CpuContext& cpu, std::span<const JoinInput> inputs, int64_t rows, std::byte* out) {
-  int64_t row_bytes = 0;
-  int64_t width_bits = 0;
-  for (const JoinInput& input : inputs) {
-    row_bytes += input.row_bytes;
-    width_bits |= input.row_bytes;
-  }
+void run(CpuContext& cpu, const JoinTask& task) {
+  const std::span<const JoinInput> inputs = task.inputs;
+  const int64_t rows = task.rows;
+  const int64_t row_bytes = task.row_bytes();
   if (rows == 0 || row_bytes == 0) {
     return;
   }
   if (rows < kShortestBand || inputs.size() == 1) {
-    join_long_rows(cpu, inputs, {0, rows, row_bytes, out});
+    task.for_each_copy([&](const CopyTask& part) { run(cpu, part); });
     return;
   }
 
+  int64_t width_bits = 0;
+  for (const JoinInput& input : inputs) {
+    width_bits |= input.row_bytes;
+  }
   const int64_t unit = width_bits & -width_bits;
   const bool is_narrow = row_bytes <= 4 * std::ssize(inputs) && unit <= 4;
   const int64_t band_rows =
@@ -82,7 +90,8 @@ void join(CpuContext& cpu, std::span<const JoinInput> inputs, int64_t rows, std:
     std::byte* planes = worker.scratchpad().allocate<std::byte>(planes_bytes).data();
     for (int64_t index = part * bands / parts; index < (part + 1) * bands / parts; ++index) {
       const int64_t first = index * band_rows;
-      const Band band{first, std::min(band_rows, rows - first), row_bytes, out + first * row_bytes};
+      const Band band{first, std::min(band_rows, rows - first), row_bytes,
+                      task.out + first * row_bytes};
       if (is_narrow) {
         join_through_planes(inputs, band, unit, planes);
       } else {

@@ -135,25 +135,12 @@ bool copy_pixels(CopyPlan plan, int64_t item_bytes) {
   return true;
 }
 
-// The axis that is densest in the input, if it is denser than `stride`; otherwise -1.
-int denser_input_axis(const CopyPlan& plan, int64_t stride) {
-  int densest = -1;
-  for (int index = 0; index < plan.rank; ++index) {
-    const int64_t candidate = std::abs(plan.axes[index].in_stride);
-    if (candidate != 0 && candidate < stride) {
-      densest = index;
-      stride = candidate;
-    }
-  }
-  return densest;
-}
-
 // Moves the axes that the inner loops run over from the plan to a block.
 CopyBlock take_block(CopyPlan& plan, int64_t item_bytes) {
   CopyBlock block{.item_bytes = item_bytes};
   block.columns = plan.take(plan.rank - 1);
   const int64_t length = block.columns.extent;
-  const int dense = denser_input_axis(plan, std::abs(block.columns.in_stride));
+  const int dense = plan.denser_input_axis(std::abs(block.columns.in_stride));
   const bool fills_vector = length * block.item_bytes >= 16 && dense >= 0;
   if (length < kShortAxis && !fills_vector && plan.rank > 0 &&
       plan.axes[plan.rank - 1].extent > length) {

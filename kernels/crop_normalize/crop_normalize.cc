@@ -144,12 +144,12 @@ bool has_long_rows(const StridedView& in, const MutableStridedView& out) {
                  .take_dense_run(size_of(in.dtype), size_of(out.dtype)) >= kLongRow;
 }
 
-void fill_margins(Scratchpad& scratchpad, const CropNormalizeTask& task, const Box& kept) {
-  const TensorView values = scratchpad.tensor(task.out.dtype, {std::ssize(task.channels)});
+void fill_margins(CpuContext& cpu, const CropNormalizeTask& task, const Box& kept) {
+  const TensorView values = cpu.scratchpad().tensor(task.out.dtype, {std::ssize(task.channels)});
   for (int64_t index = 0; index < values.shape[0]; ++index) {
     values.set(index, task.channels[index].fill);
   }
-  fill_outside(task.out, kept, values, task.channel_axis);
+  run(cpu, FillTask{task.out, kept, values, task.channel_axis});
 }
 
 // Returns the part of the output that it wrote.
@@ -195,7 +195,7 @@ void run(CpuContext& cpu, const CropNormalizeTask& task) {
     finish_bypassing_cache();
   }
   if (written.shape != task.out.shape) {
-    fill_margins(cpu.scratchpad(), task, written);
+    fill_margins(cpu, task, written);
   }
 }
 

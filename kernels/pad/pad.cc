@@ -29,22 +29,11 @@ class Padder {
       : writer_(padding.fill, size_of(in.dtype), bypass_cache),
         mode_(padding.mode),
         item_bytes_(size_of(in.dtype)) {
-    for (int index = 0; index < in.shape.rank(); ++index) {
-      const PadAxis axis{padding.before[index], in.shape[index], padding.after[index]};
-      if (!axis.is_padded() && rank_ > 0 && !axes_[rank_ - 1].is_padded()) {
-        axes_[rank_ - 1].extent *= axis.extent;
-      } else if (axis.is_padded() || axis.extent != 1) {
-        axes_[rank_++] = axis;
-      }
-    }
+    MergedPadAxes merged(in.shape, padding);
     // A longer axis stays one, so that threads can share it.
-    if (rank_ > 0 && !axes_[rank_ - 1].is_padded() &&
-        axes_[rank_ - 1].extent * item_bytes_ <= kPartBytes) {
-      item_bytes_ *= axes_[--rank_].extent;
-    }
-    if (rank_ == 0) {
-      axes_[rank_++] = {};
-    }
+    item_bytes_ *= merged.take_item(kPartBytes / item_bytes_);
+    rank_ = merged.rank;
+    axes_ = merged.axes;
 
     int64_t in_stride = item_bytes_;
     int64_t out_stride = item_bytes_;
@@ -184,8 +173,8 @@ class Padder {
 
 }  // namespace
 
-void pad(CpuContext& cpu, const ConstTensorView& in, const Padding& padding, const TensorView& out,
-         bool bypass_cache) {
+void run(CpuContext& cpu, const PadTask& task) {
+  const auto& [in, padding, out, bypass_cache] = task;
   if (in.dtype != out.dtype || padding.padded(in.shape) != out.shape) {
     throw InternalError("cannot pad ", in.dtype, " of shape ", in.shape, " to ", out.dtype,
                         " of shape ", out.shape);

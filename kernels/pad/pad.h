@@ -7,9 +7,17 @@
 namespace stoker::kernels {
 
 /// Writes `in` with `padding` around it to `out`, which has its dtype and the shape
-/// `padding.padded(in.shape)`. A large tensor is shared with the free threads. `bypass_cache` is
-/// faster when `out` is not in cache and will not be read soon.
-void pad(CpuContext& cpu, const ConstTensorView& in, const Padding& padding, const TensorView& out,
-         bool bypass_cache = false);
+/// `padding.padded(in.shape)`.
+struct PadTask {
+  ConstTensorView in;
+  Padding padding;
+  TensorView out;
+  /// Faster on the CPU when `out` is not in cache and will not be read soon.
+  bool bypass_cache = false;
+};
+
+/// A large tensor is shared with the free threads.
+void run(CpuContext& cpu, const PadTask& task);
+void run(GpuContext& gpu, std::span<const PadTask> tasks);
 
 }  // namespace stoker::kernels

@@ -2,6 +2,8 @@
 
 #include <stoker/core/error.h>
 
+#include <utility>
+
 namespace stoker::kernels {
 namespace {
 
@@ -68,6 +70,27 @@ PadRun PadAxis::run_at(PadMode mode, int64_t position, int64_t end) const {
                                             : border_run(mode, index, extent, period(mode));
   run.length = std::min(run.length, (index < 0 ? std::min(end, before) : end) - position);
   return run;
+}
+
+MergedPadAxes::MergedPadAxes(const Shape& shape, const Padding& padding) {
+  for (int index = 0; index < shape.rank(); ++index) {
+    const PadAxis axis{padding.before[index], shape[index], padding.after[index]};
+    if (!axis.is_padded() && rank > 0 && !axes[rank - 1].is_padded()) {
+      axes[rank - 1].extent *= axis.extent;
+    } else if (axis.is_padded() || axis.extent != 1) {
+      axes[rank++] = axis;
+    }
+  }
+  rank = std::max(rank, 1);
+}
+
+int64_t MergedPadAxes::take_item(int64_t longest) {
+  PadAxis& last = axes[rank - 1];
+  if (last.is_padded() || last.extent > longest) {
+    return 1;
+  }
+  rank = std::max(rank - 1, 1);
+  return std::exchange(last.extent, 1);
 }
 
 }  // namespace stoker::kernels

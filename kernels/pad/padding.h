@@ -55,4 +55,16 @@ struct PadAxis {
   PadRun run_at(PadMode mode, int64_t position, int64_t end) const;
 };
 
+/// A padding over the fewest axes, of which there is at least one.
+struct MergedPadAxes {
+  MergedPadAxes(const Shape& shape, const Padding& padding);
+
+  /// If the last axis is not padded and no longer than `longest`, removes it and returns its
+  /// extent. Otherwise returns 1.
+  int64_t take_item(int64_t longest);
+
+  int rank = 0;
+  std::array<PadAxis, Shape::kCapacity> axes;
+};
+
 }  // namespace stoker::kernels

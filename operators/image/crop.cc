@@ -8,6 +8,7 @@ struct Crop : PaddedCropArguments {
 
   static void describe(Schema<Crop>& schema) {
     schema.doc("Cuts a window out of each image, volume or sequence.")
+        .gpu()
         .input("images", "Any layout with the axes H and W. Without one, channels come last.");
     PaddedCropArguments::describe(schema);
     schema

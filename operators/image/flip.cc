@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/strided_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/image/image_layout.h>
 
@@ -11,6 +11,7 @@ struct Flip {
 
   static void describe(Schema<Flip>& schema) {
     schema.doc("Mirrors images, volumes or sequences.")
+        .gpu()
         .input("images", "Any layout with the axes H and W. Without one, four axes are \"FHWC\".")
         .arg("horizontal", &Flip::horizontal, "Swap left and right.")
         .arg("vertical", &Flip::vertical, "Swap top and bottom.")
@@ -32,7 +33,7 @@ struct Flip {
                               for (const int axis : axes) {
                                 in = in.flip(axis);
                               }
-                              kernels::copy(in, out);
+                              self.submit(kernels::CopyTask{in, out});
                             });
   }
 

@@ -1,7 +1,6 @@
 #include <stoker/operators/image/padded_crop_arguments.h>
 
 #include <stoker/kernels/copy/fill.h>
-#include <stoker/kernels/copy/parallel_copy.h>
 #include <stoker/operators/image/image_layout.h>
 
 #include <cmath>
@@ -53,8 +52,8 @@ void copy_window(Sample& sample, const Coordinates& origin, const Box& part,
   std::ranges::transform(part.start, origin, window.start.begin(), std::plus());
   const Overlap overlap(window, sample.input_shape(0));
   if (overlap.in_image.shape.volume() > 0) {
-    kernels::parallel_copy(sample.cpu(), sample.input_region(0, overlap.in_image),
-                           MutableStridedView(out).crop(overlap.in_window));
+    sample.submit(kernels::CopyTask{sample.input_region(0, overlap.in_image),
+                                    MutableStridedView(out).crop(overlap.in_window)});
   }
   if (overlap.in_window.shape == out.shape) {
     return;
@@ -66,7 +65,7 @@ void copy_window(Sample& sample, const Coordinates& origin, const Box& part,
     values.set(index,
                fill.empty() ? 0 : fill[is_per_channel ? part.start[channel_axis] + index : 0]);
   }
-  kernels::fill_outside(out, overlap.in_window, values, channel_axis);
+  sample.submit(kernels::FillTask{out, overlap.in_window, sample.to_device(values), channel_axis});
 }
 
 Layout PaddedCropArguments::input_layout(const TensorSpec& in) const {

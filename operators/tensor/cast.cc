@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/define.h>
 
 namespace stoker::operators {
@@ -10,7 +10,7 @@ struct Conversion {
   void run(Sample& sample) const {
     sample.output_by_region(0, sample.input_shape(0),
                             [](Sample& self, const Box& box, TensorView out) {
-                              kernels::parallel_copy(self.cpu(), self.input_region(0, box), out);
+                              self.submit(kernels::CopyTask{self.input_region(0, box), out});
                             });
   }
 };
@@ -24,6 +24,7 @@ struct Cast : Conversion {
             "Converts to another dtype. To an integer, it rounds half away from zero and "
             "saturates, "
             "and NaN gives 0. To bool, anything but zero is true.")
+        .gpu()
         .in_place()
         .input("data", "Any dtype and layout.")
         .required_arg("dtype", &Cast::dtype, "The output's dtype.");
@@ -35,6 +36,7 @@ struct Cast : Conversion {
 struct CastLike : Conversion {
   static void describe(Schema<CastLike>& schema) {
     schema.doc("Converts to the dtype of another input, as `cast` does.")
+        .gpu()
         .in_place()
         .input("data", "Any dtype and layout.")
         .input("dtype_like", "Has the output's dtype.")

@@ -12,6 +12,7 @@ struct Cat {
         .doc(
             "Joins the inputs along an axis that they have. The output has the layout of the "
             "first input that has one.")
+        .gpu()
         .input("data", "Tensors of one dtype, whose shapes are equal on all other axes.")
         .variadic()
         .arg("axis", &Cat::axis, "A negative one counts from the last. By default, 0.")

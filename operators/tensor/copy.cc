@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/define.h>
 
 namespace stoker::operators {
@@ -6,6 +6,7 @@ namespace stoker::operators {
 struct Copy {
   static void describe(Schema<Copy>& schema) {
     schema.doc("Copies each sample into memory of its own.")
+        .gpu()
         .input("data", "Any tensor.")
         .in_place();
   }
@@ -16,7 +17,7 @@ struct Copy {
   void run(Sample& sample) const {
     sample.output_by_region(0, sample.input_shape(0),
                             [](Sample& self, const Box& box, TensorView out) {
-                              kernels::parallel_copy(self.cpu(), self.input_region(0, box), out);
+                              self.submit(kernels::CopyTask{self.input_region(0, box), out});
                             });
   }
 };

@@ -11,6 +11,7 @@ struct ExpandDims {
 
   static void describe(Schema<ExpandDims>& schema) {
     schema.doc("Inserts axes of extent 1, without copying any element.")
+        .gpu()
         .view()
         .input("data", "Any dtype and layout.")
         .required_arg("axes", &ExpandDims::axes,

@@ -64,7 +64,7 @@ void JoinAxis::run(Sample& sample) const {
     const ConstTensorView in = sample.input(input);
     parts[input] = {in.data, in.size_bytes() / rows};
   }
-  kernels::join(sample.cpu(), parts, rows, out.data);
+  sample.submit(kernels::JoinTask{parts, rows, out.data});
 }
 
 Layout first_layout(const InputSpecs& inputs, bool must_agree) {

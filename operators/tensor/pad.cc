@@ -14,6 +14,7 @@ struct Pad : PadArguments {
         .doc(
             "Pads samples at the end to the size of the batch's largest, or by given widths on "
             "either side.")
+        .gpu()
         .input("data", "Any dtype and layout, which the output keeps.")
         .arg("axes", &Pad::axes,
              "The axes to pad, negative ones counting from the last. By default, all.")
@@ -38,8 +39,8 @@ struct Pad : PadArguments {
     const kernels::Padding widths = padding(sample, {});
     const ConstTensorView in = sample.input(0);
     const TensorView out = sample.output(0, widths.padded(in.shape));
-    kernels::pad(sample.cpu(), in, widths, out,
-                 sample.output_is_kept(0) && out.size_bytes() > kCachedBytes);
+    sample.submit(kernels::PadTask{in, widths, out,
+                                   sample.output_is_kept(0) && out.size_bytes() > kCachedBytes});
   }
 
   void run(SampleBatch& batch) const {
@@ -58,8 +59,8 @@ struct Pad : PadArguments {
     batch.reserve_output(0, shapes);
     batch.for_each_sample([&](Sample& sample, int index) {
       const TensorView out = sample.output(0, shapes[index]);
-      kernels::pad(sample.cpu(), sample.input(0), paddings[index], out,
-                   out.size_bytes() > kCachedBytes / batch.size());
+      sample.submit(kernels::PadTask{sample.input(0), paddings[index], out,
+                                     out.size_bytes() > kCachedBytes / batch.size()});
     });
   }
 };

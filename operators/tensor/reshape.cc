@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/tensor/reshape_arguments.h>
 
@@ -30,7 +30,7 @@ struct Reinterpret : ReshapeArguments {
       sample.forward_input(0, 0, extents);
     } else {
       const TensorView out{sample.output(0, extents).data, in.dtype, in.shape};
-      kernels::parallel_copy(sample.cpu(), in, out);
+      sample.submit(kernels::CopyTask{in, out});
     }
   }
 };

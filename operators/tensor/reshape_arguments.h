@@ -17,8 +17,10 @@ struct ReshapeArguments {
   static void describe_reshape(Schema<Op>& schema) {
     using Self = ReshapeArguments;
     schema.view()
+        .gpu()
         .input("data", "Any dtype and layout.")
         .optional_input("shape_input", "In place of the argument `shape`.")
+        .on_host()
         .arg("shape", &Self::shape,
              "The new extents. One may be negative, and is then whatever keeps the size.")
         .arg("rel_shape", &Self::rel_shape,

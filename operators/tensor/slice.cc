@@ -15,6 +15,7 @@ struct SliceTensor : SliceArguments {
         .doc(
             "Cuts a box out of each sample. Negative coordinates lie before the start; to count "
             "from the end, or to take steps, use a subscript such as `x[2:-3, ::2]`.")
+        .gpu()
         .input("data", "Any tensor.");
     describe_slice(schema);
     schema

@@ -23,7 +23,9 @@ struct SliceArguments {
   static void describe_slice(Schema<Op>& schema) {
     using Self = SliceArguments;
     schema.optional_input("anchor", "Where the slice starts, in place of the named arguments.")
+        .on_host()
         .optional_input("shape", "The slice's size. It goes with `anchor`.")
+        .on_host()
         .arg("start", &Self::start, "The first index on each sliced axis. By default, 0.")
         .arg("rel_start", &Self::rel_start, "`start` as a fraction of the extent.")
         .arg("end", &Self::end, "The index after the last one. By default, the extent.")

@@ -8,6 +8,7 @@ namespace stoker::operators {
 struct Squeeze : AxisArguments {
   static void describe(Schema<Squeeze>& schema) {
     schema.doc("Removes axes of extent 1, without copying any element.")
+        .gpu()
         .view()
         .input("data", "Any dtype and layout.");
     describe_axes(schema, "The axes to remove. A sample that stays empty may lose longer ones.");

@@ -9,6 +9,7 @@ struct Stack {
 
   static void describe(Schema<Stack>& schema) {
     schema.doc("Joins the inputs along a new axis.")
+        .gpu()
         .input("data", "Tensors of one dtype and shape.")
         .variadic()
         .arg("axis", &Stack::axis,

@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/tensor/subscript_key.h>
 
@@ -9,8 +9,10 @@ struct Subscript {
 
   static void describe(Schema<Subscript>& schema) {
     schema.doc("Indexes each sample as NumPy does, for `x[...]`.")
+        .gpu()
         .input("data", "Any tensor.")
         .optional_input("numbers", "The integer scalars that `key` refers to.")
+        .on_host()
         .variadic()
         .arg("key", &Subscript::key,
              R"(The subscript's entries, such as "-1", "2:$1:2", "...", "+" or "+C". "$1" stands )"
@@ -26,7 +28,7 @@ struct Subscript {
     const Selection selection = parsed_.select(sample);
     sample.output_by_region(0, selection.shape,
                             [axes = selection.axes](Sample& self, const Box& box, TensorView out) {
-                              kernels::parallel_copy(self.cpu(), read(self, axes, box), out);
+                              self.submit(kernels::CopyTask{read(self, axes, box), out});
                             });
   }
 

@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/tensor/axis_arguments.h>
 
@@ -11,6 +11,7 @@ struct Transpose {
 
   static void describe(Schema<Transpose>& schema) {
     schema.doc("Reorders the axes, so that the output's axis `i` is the input's axis `perm[i]`.")
+        .gpu()
         .input("data", "Any tensor.")
         .arg("perm", &Transpose::perm,
              "Each of the input's axes once, negative ones counting from the last. By default, "
@@ -42,8 +43,7 @@ struct Transpose {
     sample.output_by_region(
         0, permuted(sample.input_shape(0)), [this](Sample& self, const Box& box, TensorView out) {
           const StridedView in = self.input_region(0, source_box(box));
-          kernels::parallel_copy(self.cpu(), {in.data, in.dtype, box.shape, permuted(in.strides)},
-                                 out);
+          self.submit(kernels::CopyTask{{in.data, in.dtype, box.shape, permuted(in.strides)}, out});
         });
   }
 

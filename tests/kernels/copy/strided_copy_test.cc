@@ -1,9 +1,9 @@
 #include <stoker/kernels/copy/strided_copy.h>
 
 #include <stoker/kernels/copy/copy_plan.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/kernels/copy/fill.h>
 #include <stoker/kernels/copy/join.h>
-#include <stoker/kernels/copy/parallel_copy.h>
 
 #include <support/simd_targets.h>
 #include <support/strided_tensor.h>
@@ -109,7 +109,7 @@ TEST(ParallelCopy, CutsALargeCopyIntoPartsThatCoverIt) {
   const Shape shape{3, 100003};
   const StridedTensor in(shape, {-1, 3}, 1, rng);
   const StridedTensor out(shape, dense_strides(shape, 8), 8, rng);
-  parallel_copy(cpu, in.view(DType::UInt8), out.view(DType::Int64));
+  run(cpu, CopyTask{in.view(DType::UInt8), out.view(DType::Int64)});
   EXPECT_EQ(cpu.parts, 2);
   for_each_element(shape, [&](const Coordinates& at) {
     ASSERT_EQ(*reinterpret_cast<const int64_t*>(out.at(at)), static_cast<int64_t>(*in.at(at)));
@@ -138,7 +138,7 @@ TEST(Join, PutsRowsSideBySide) {
     }
     for_each_simd_target([&] {
       const StridedTensor out({std::ssize(expected)}, {1}, 1, rng);
-      join(cpu, inputs, rows, out.origin());
+      run(cpu, JoinTask{inputs, rows, out.origin()});
       ASSERT_TRUE(std::equal(expected.begin(), expected.end(), out.origin())) << "trial " << trial;
     });
   }
@@ -184,7 +184,8 @@ TEST(FillOutside, SetsAllButTheKeptBox) {
     });
     const std::vector<std::byte> expected = out.snapshot();
     std::ranges::copy(before, out.bytes().begin());
-    fill_outside(out.view(DType::Int16), kept, {values.origin(), DType::Int16, {count}}, axis);
+    run(cpu,
+        FillTask{out.view(DType::Int16), kept, {values.origin(), DType::Int16, {count}}, axis});
     ASSERT_TRUE(out.snapshot() == expected) << concat(kept, " of ", shape);
   }
 }

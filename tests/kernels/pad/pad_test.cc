@@ -37,7 +37,8 @@ void check_pad(const Shape& shape, Padding padding, DType dtype, bool bypass_cac
   const StridedTensor in(shape, dense_strides(shape, size), size, rng);
   const StridedTensor out(padded, dense_strides(padded, size), size, rng);
   CpuContext cpu;
-  pad(cpu, {in.origin(), dtype, shape}, padding, {out.origin(), dtype, padded}, bypass_cache);
+  run(cpu,
+      PadTask{{in.origin(), dtype, shape}, padding, {out.origin(), dtype, padded}, bypass_cache});
 
   int64_t wrong = 0;
   testing::for_each_element(padded, [&](const Coordinates& position) {
