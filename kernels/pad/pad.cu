@@ -172,7 +172,7 @@ class PadTile {
 
 /// Each task has `rank` of `all_axes`, innermost first.
 template <class T>
-__global__ void __launch_bounds__(kThreads, 4)
+__global__ void __launch_bounds__(kThreads)
     pad_tiles(const PadRows* tasks, const AxisMap* all_axes, int rank, TileMap map) {
   using Kind = PadTile<T>::Kind;
   constexpr uint32_t kCount = PadTile<T>::kCount;

@@ -67,22 +67,43 @@ struct Converter {
   using Out = To;
   static constexpr int kInStep = sizeof(In);
   static constexpr int kCount = kVectorBytes / std::max(sizeof(In), sizeof(Out));
-  static constexpr int kUnroll = sizeof(In) * kCount < kVectorBytes ? 8 : 4;
+  static constexpr int kWords = sizeof(In) * kCount / sizeof(uint32_t);
+  static constexpr int kUnroll = kWords == 1 ? 8 : 4;
 
-  __device__ static Reach reach(const std::byte* /*in*/) { return {0, kCount}; }
+  __device__ static uint32_t word_skew(const std::byte* in) {
+    return sizeof(In) < sizeof(uint32_t) ? skew_of(in) % sizeof(uint32_t) : 0;
+  }
+
+  __device__ static Reach reach(const std::byte* in) {
+    constexpr uint32_t kPerWord = sizeof(uint32_t) / sizeof(In);
+    const uint32_t back = word_skew(in) / sizeof(In);
+    return {back, back == 0 ? kCount : kCount + kPerWord - back};
+  }
 
   __device__ void load(const std::byte* in) {
-    if (is_aligned(in, sizeof(packet))) {
-      packet = *reinterpret_cast<const Packet<In, kCount>*>(in);
-      return;
-    }
+    skew = word_skew(in);
+    const auto* first = reinterpret_cast<const uint32_t*>(in - skew);
+    if (is_aligned(first, sizeof(words))) {
+      words = *reinterpret_cast<const Packet<uint32_t, kWords>*>(first);
+    } else {
 #pragma unroll
-    for (int index = 0; index < kCount; ++index) {
-      packet.items[index] = reinterpret_cast<const In*>(in)[index];
+      for (int index = 0; index < kWords; ++index) {
+        words.items[index] = __ldg(first + index);
+      }
+    }
+    if (skew != 0) {
+      last_word = __ldg(first + kWords);
     }
   }
 
   __device__ Packet<Out, kCount> get() const {
+    Packet<uint32_t, kWords> shifted;
+#pragma unroll
+    for (int index = 0; index < kWords; ++index) {
+      const uint32_t next = index + 1 < kWords ? words.items[index + 1] : last_word;
+      shifted.items[index] = __funnelshift_r(words.items[index], next, 8 * skew);
+    }
+    const auto packet = std::bit_cast<Packet<In, kCount>>(shifted);
     Packet<Out, kCount> converted;
 #pragma unroll
     for (int index = 0; index < kCount; ++index) {
@@ -91,7 +112,10 @@ struct Converter {
     return converted;
   }
 
-  Packet<In, kCount> packet{};
+  // Whole words take fewer loads and registers than narrow elements.
+  Packet<uint32_t, kWords> words{};
+  uint32_t last_word = 0;
+  uint32_t skew = 0;
 };
 
 /// One row, and where its packets lie. No packet's loads leave the row.
@@ -192,7 +216,7 @@ __device__ __forceinline__ void move_ends(const Walks<Rows>& walks, int32_t task
 }
 
 template <class Mover>
-__global__ void __launch_bounds__(kCopyThreads, 4) move_rows(Walks<Rows> walks) {
+__global__ void __launch_bounds__(kCopyThreads) move_rows(Walks<Rows> walks) {
   constexpr uint32_t kSlots = kCopyThreads * Mover::kUnroll;
   const Tile tile = find_tile(walks.map);
   const Rows rows = walks.headers[tile.task];
