@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "emulator/ptx/module.h"
 
@@ -19,7 +20,7 @@ void append(std::string& text, Hex number);
 
 /// Joins text and non-negative numbers.
 template <class... Parts>
-[[gnu::cold]] std::string concat(Parts... parts) {
+[[gnu::cold]] std::string concat(const Parts&... parts) {
   std::string text;
   (append(text, parts), ...);
   return text;
@@ -35,14 +36,15 @@ class LaneFault : public Fault {
   int lane_;
 };
 
+/// These throw the joined parts. They take values, so that a hot caller's can stay in registers.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {
-  throw Fault(concat(parts...));
+  throw Fault(concat(std::move(parts)...));
 }
 
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail_lane(int lane, Parts... parts) {
-  throw LaneFault(lane, concat(parts...));
+  throw LaneFault(lane, concat(std::move(parts)...));
 }
 
 /// The C++ name behind a symbol, or the symbol itself if it is not mangled.

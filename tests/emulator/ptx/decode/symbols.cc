@@ -117,8 +117,8 @@ void Scope::declare(const Declaration& declaration) {
   }
 }
 
-void Scope::bind_label(std::string_view name, std::vector<uint32_t> blocks) {
-  if (!labels_.try_emplace(name, std::move(blocks)).second) {
+void Scope::bind_label(std::string_view name, const std::vector<uint32_t>& blocks) {
+  if (!labels_.try_emplace(name, blocks).second) {
     fail("The PTX defines the label `", name, "` twice.");
   }
 }

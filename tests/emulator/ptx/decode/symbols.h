@@ -48,7 +48,7 @@ class Scope {
   /// `declaration` must outlive the scope.
   void declare(const Declaration& declaration);
   void bind(std::string_view name, Symbol symbol) { symbols_[name] = symbol; }
-  void bind_label(std::string_view name, std::vector<uint32_t> blocks);
+  void bind_label(std::string_view name, const std::vector<uint32_t>& blocks);
 
   /// These throw a `Fault` if the name is unknown.
   Symbol find(std::string_view name);

@@ -9,9 +9,9 @@ namespace {
 template <class T, class... Base>
 T read_number(const Lexer& lexer, std::string_view digits, Base... base) {
   T value{};
-  const char* end = digits.data() + digits.size();
-  const std::from_chars_result result = std::from_chars(digits.data(), end, value, base...);
-  if (result.ec != std::errc() || result.ptr != end) {
+  const auto [end, error] =
+      std::from_chars(digits.data(), digits.data() + digits.size(), value, base...);
+  if (error != std::errc() || end != digits.data() + digits.size()) {
     lexer.reject("a number");
   }
   return value;
