@@ -11,7 +11,9 @@ constexpr int64_t kSectorBytes = 32;
 
 /// Moves the distinct values to the front, and returns them.
 std::span<uint64_t> distinct(std::span<uint64_t> values) {
-  std::sort(values.begin(), values.end());
+  if (!std::ranges::is_sorted(values)) {
+    std::ranges::sort(values);
+  }
   return {values.begin(), std::unique(values.begin(), values.end())};
 }
 
@@ -40,7 +42,11 @@ void Profiler::record_traffic(const Access& access, const PerLane<uint64_t>& add
   const std::span<uint64_t> sectors = distinct(requests);
   traffic.sector_bytes += std::ssize(sectors) * kSectorBytes;
   std::vector<uint64_t>& of_block = is_read ? read_sectors_ : written_sectors_;
-  of_block.insert(of_block.end(), sectors.begin(), sectors.end());
+  // The next few instructions of a warp tend to touch the same sectors again.
+  if (of_block.size() < sectors.size() ||
+      !std::ranges::equal(sectors, std::span(of_block).last(sectors.size()))) {
+    of_block.insert(of_block.end(), sectors.begin(), sectors.end());
+  }
 }
 
 void Profiler::record_floating_point_atomics(LaneMask lanes) {

@@ -138,11 +138,16 @@ void decode_untyped(Operation& op) {
 constexpr auto kPermute = [](uint32_t low, uint32_t high, uint32_t selectors) {
   const uint64_t bytes = uint64_t{high} << 32 | low;
   const auto choose = [&](int index) {
-    const uint32_t selector = selectors >> (4 * index);
-    const auto byte = static_cast<int8_t>(bytes >> (8 * (selector & 7)));
-    return uint32_t{static_cast<uint8_t>((selector & 8) != 0 ? byte >> 7 : byte)} << (8 * index);
+    return static_cast<uint32_t>(bytes >> (8 * (selectors >> (4 * index) & 7)) & 0xFF)
+           << (8 * index);
   };
-  return choose(0) | choose(1) | choose(2) | choose(3);
+  uint32_t chosen = choose(0) | choose(1) | choose(2) | choose(3);
+  // A selector's top bit fills its byte with the sign.
+  for (uint32_t signs = selectors & 0x8888; signs != 0; signs &= signs - 1) {
+    const int shift = std::countr_zero(signs) / 4 * 8;
+    chosen = (chosen >> shift & 0x80) != 0 ? chosen | 0xFFU << shift : chosen & ~(0xFFU << shift);
+  }
+  return chosen;
 };
 
 constexpr auto kLookUpLogic = [](uint32_t a, uint32_t b, uint32_t c, uint32_t table) {
