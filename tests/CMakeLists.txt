@@ -1,9 +1,7 @@
 # Builds tests/<layer>/ as <layer>_tests, which sees that layer and those below it.
 function(stoker_add_tests layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cc)
-  if(NOT sources)
-    return()
-  endif()
+  list(FILTER sources EXCLUDE REGEX "/operators/(.*examples|operator_checks)\\.cc$")
   add_executable(${layer}_tests ${sources})
   target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${layer}_tests PRIVATE stoker_${layer} GTest::gmock_main ${ARGN})
@@ -13,11 +11,19 @@ function(stoker_add_tests layer)
   add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
 endfunction()
 
+# The GPU tests use these too, with the shared library.
+file(GLOB sources CONFIGURE_DEPENDS operators/*examples.cc operators/operator_checks.cc)
+add_library(operator_examples OBJECT ${sources})
+target_include_directories(operator_examples PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+  $<TARGET_PROPERTY:stoker,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(operator_examples PUBLIC GTest::gmock PNG::PNG)
+target_compile_options(operator_examples PRIVATE -O0)
+
 stoker_add_tests(core)
 stoker_add_tests(scratchpad)
 stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG)
 stoker_add_tests(pipeline ZLIB::ZLIB)
-stoker_add_tests(operators JPEG::JPEG PNG::PNG)
+stoker_add_tests(operators operator_examples JPEG::JPEG)
 
 if(STOKER_HAS_CUDA)
   add_subdirectory(emulator)

@@ -16,4 +16,13 @@ Examples shape_and_value_examples();
 Examples source_examples();
 Examples statistics_examples();
 
+/// All of the above.
+Examples all_examples();
+
+/// The operators that need an example: all but the transfers, which every GPU test goes through.
+std::vector<std::string> example_names();
+
+/// An operator's name as GoogleTest takes it.
+std::string test_name(std::string name);
+
 }  // namespace stoker::testing

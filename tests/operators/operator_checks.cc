@@ -14,8 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kBatchSize = 5;
-
 using Snapshot = std::vector<std::string>;
 
 Tensor noise(Rng& rng, DType dtype, const Shape& shape, const Layout& layout, double low,
@@ -40,10 +38,25 @@ Tensor encode_png(const Tensor& image) {
   return Tensor::copy_of({bytes.data(), DType::UInt8, {static_cast<int64_t>(size)}});
 }
 
-/// With `has_empty`, one sample of each ragged input has no elements.
-void feed(Pipeline& pipeline, int batch, bool has_empty) {
+Snapshot run(Pipeline& pipeline, int batch, bool has_empty = false) {
+  feed_examples(pipeline, batch, has_empty);
+  Snapshot snapshot;
+  for (const TensorList& output : pipeline.run()) {
+    for (const Tensor& sample : output) {
+      const std::string_view bytes(reinterpret_cast<const char*>(sample.view().data),
+                                   sample.view().size_bytes());
+      snapshot.push_back(concat(sample.dtype(), sample.shape(), sample.layout(), " hash ",
+                                std::hash<std::string_view>()(bytes)));
+    }
+  }
+  return snapshot;
+}
+
+}  // namespace
+
+void feed_examples(Pipeline& pipeline, int batch, bool has_empty) {
   std::map<std::string, std::vector<Tensor>> inputs;
-  for (int sample = 0; sample < kBatchSize; ++sample) {
+  for (int sample = 0; sample < kExampleBatchSize; ++sample) {
     Rng rng(batch, sample);
     const bool is_empty = has_empty && sample == 1;
     const auto extent = [&] { return static_cast<int64_t>(8 + rng.below(40)); };
@@ -60,65 +73,44 @@ void feed(Pipeline& pipeline, int batch, bool has_empty) {
   }
 }
 
-Snapshot run(Pipeline& pipeline, int batch, bool has_empty = false) {
-  feed(pipeline, batch, has_empty);
-  Snapshot snapshot;
-  for (const TensorList& output : pipeline.run()) {
-    for (const Tensor& sample : output) {
-      const std::string_view bytes(reinterpret_cast<const char*>(sample.view().data),
-                                   sample.view().size_bytes());
-      snapshot.push_back(concat(sample.dtype(), sample.shape(), sample.layout(), " hash ",
-                                std::hash<std::string_view>()(bytes)));
-    }
+ExampleFolder::ExampleFolder()
+    : path_(fs::temp_directory_path() / concat("stoker-examples-", getpid())) {
+  for (int file = 0; file < 7; ++file) {
+    const fs::path folder = fs::path(path_) / concat(file % 2);
+    fs::create_directories(folder);
+    std::ofstream(folder / concat(file, ".jpg")) << std::string(file + 1, 'x');
   }
-  return snapshot;
 }
 
-class ClassFolders {
- public:
-  ClassFolders() : path_(fs::temp_directory_path() / concat("stoker-examples-", getpid())) {
-    for (int file = 0; file < 7; ++file) {
-      fs::create_directories(path_ / concat(file % 2));
-      std::ofstream(path_ / concat(file % 2) / concat(file, ".jpg")) << std::string(file + 1, 'x');
-    }
-  }
-  ~ClassFolders() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
+ExampleFolder::~ExampleFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
 
-  std::string path() const { return path_; }
-
- private:
-  fs::path path_;
-};
-
-/// Has every output of the example's last operator, and every input whether it is used or not.
-Graph make_graph(const Example& example, const std::string& folder) {
+Graph make_example_graph(const Example& example, const ExampleFolder& folder,
+                         const std::function<DataNode(const DataNode&)>& change) {
   const auto input = [](const char* name) {
     return fn("external_source", {{"name", name}, {"preserve", true}});
   };
   const std::vector fed{input("image"), input("matrix"), input("encoded"), input("ratio"),
                         input("flag")};
   const std::shared_ptr<const Node> last =
-      example({fed[0], fed[1], fed[2], fed[3], fed[4], folder}).producer();
+      example({fed[0], fed[1], fed[2], fed[3], fed[4], folder.path()}).producer();
   std::vector<DataNode> outputs;
   outputs.reserve(last->output_count);
   for (int output = 0; output < last->output_count; ++output) {
-    outputs.emplace_back(last, output);
+    outputs.push_back(change({last, output}));
   }
   return Graph::collect(outputs, fed);
 }
 
-}  // namespace
-
 void check_operator(const Example& example) {
-  const ClassFolders folders;
-  const Graph graph = make_graph(example, folders.path());
-  Pipeline serial(graph, {kBatchSize, 1, 1});
-  Pipeline parallel(graph, {kBatchSize, 4, 1});
+  const ExampleFolder folder;
+  const Graph graph = make_example_graph(example, folder);
+  Pipeline serial(graph, {kExampleBatchSize, 1, 1});
+  Pipeline parallel(graph, {kExampleBatchSize, 4, 1});
   Pipeline loaded = load_pipeline(serial.serialize());
-  Pipeline disturbed(graph, {kBatchSize, 1, 1});
+  Pipeline disturbed(graph, {kExampleBatchSize, 1, 1});
   for (int batch = 0; batch < 6; ++batch) {
     const Snapshot expected = run(serial, batch);
     EXPECT_EQ(run(parallel, batch), expected) << "with 4 threads";

@@ -9,11 +9,7 @@ namespace {
 class EveryOperator : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EveryOperator, PassesTheCommonChecks) {
-  Examples examples = image_examples();
-  examples.merge(copy_examples());
-  examples.merge(shape_and_value_examples());
-  examples.merge(source_examples());
-  examples.merge(statistics_examples());
+  const Examples examples = all_examples();
   const auto [first, last] = examples.equal_range(GetParam());
   ASSERT_NE(first, last) << "add an example of this operator to tests/operators/";
   for (auto example = first; example != last; ++example) {
@@ -33,12 +29,8 @@ TEST_P(EveryOperator, IsDocumented) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Registry, EveryOperator, ::testing::ValuesIn(default_registry().names()),
-                         [](const auto& test) {
-                           std::string name = test.param;
-                           std::ranges::replace(name, '.', '_');
-                           return name;
-                         });
+INSTANTIATE_TEST_SUITE_P(Registry, EveryOperator, ::testing::ValuesIn(example_names()),
+                         [](const auto& test) { return test_name(test.param); });
 
 TEST(Fn, ErrorsGiveTheLineWithoutItsFolder) {
   const std::string here = concat("(registry_test.cc:", __LINE__ + 1, ")");

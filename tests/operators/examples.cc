@@ -1,0 +1,28 @@
+#include "operators/examples.h"
+
+#include <stoker/pipeline/transfer.h>
+
+namespace stoker::testing {
+
+Examples all_examples() {
+  Examples examples = image_examples();
+  examples.merge(copy_examples());
+  examples.merge(shape_and_value_examples());
+  examples.merge(source_examples());
+  examples.merge(statistics_examples());
+  return examples;
+}
+
+std::vector<std::string> example_names() {
+  std::vector<std::string> names = default_registry().names();
+  std::erase(names, upload_schema().name);
+  std::erase(names, download_schema().name);
+  return names;
+}
+
+std::string test_name(std::string name) {
+  std::ranges::replace(name, '.', '_');
+  return name;
+}
+
+}  // namespace stoker::testing
