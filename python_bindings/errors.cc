@@ -27,6 +27,8 @@ void translate(std::exception_ptr thrown) {
     raise_as("DataError", error);
   } catch (const OutOfMemoryError& error) {
     raise_as("OutOfMemoryError", error);
+  } catch (const GpuError& error) {
+    raise_as("GpuError", error);
   } catch (const Error& error) {
     raise_as("Error", error);
   }

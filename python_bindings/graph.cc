@@ -1,6 +1,7 @@
 #include <stoker/operators/builtin.h>
 #include <stoker/pipeline/eager/eager_call.h>
 #include <stoker/pipeline/node.h>
+#include <stoker/pipeline/transfer.h>
 
 #include "bindings.h"
 
@@ -14,7 +15,7 @@ ArgumentValue to_argument(py::handle value) {
   if (py::isinstance<Tensor>(value)) {
     // A copy, so that changing the array later does not change the graph.
     const auto& tensor = value.cast<const Tensor&>();
-    return Tensor::copy_of(tensor.view());
+    return tensor.device().is_gpu() ? tensor : Tensor::copy_of(tensor.view());
   }
   if (py::isinstance<py::bytes>(value)) {
     return value.cast<std::string>();
@@ -28,6 +29,15 @@ std::vector<DataNode> call(std::string_view name, std::vector<DataNode> inputs,
   return make_node(default_registry().find(name), std::move(inputs), to_arguments(keywords),
                    std::move(origin),
                    draws_like != nullptr ? draws_like->producer().get() : nullptr);
+}
+
+/// The same value, as the operator that computed it gave it.
+DataNode before_transfers(DataNode data) {
+  while (data.producer()->schema == &upload_schema() ||
+         data.producer()->schema == &download_schema()) {
+    data = DataNode(data.producer()->inputs[0]);
+  }
+  return data;
 }
 
 py::list describe_ports(const std::vector<PortSchema>& ports) {
@@ -87,6 +97,10 @@ Arguments to_arguments(const py::dict& keywords) {
 
 void bind_graph(py::module_& module) {
   py::class_<DataNode>(module, "DataNode")
+      .def("is_on_gpu", &DataNode::is_on_gpu)
+      .def("upload", upload)
+      .def("download", download)
+      .def("before_transfers", before_transfers)
       .def("name", [](const DataNode& self) { return decode(self.producer()->name); })
       .def("label", [](const DataNode& self) { return decode(self.producer()->label()); })
       .def("is_preserved", [](const DataNode& self) { return self.producer()->preserve; });

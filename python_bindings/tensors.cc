@@ -39,6 +39,9 @@ Batch astype(Batch data, int dtype) {
 }
 
 py::buffer_info describe_buffer(const Tensor& tensor) {
+  if (tensor.device().is_gpu()) {
+    throw py::buffer_error(concat("the tensor is on ", tensor.device(), "; call as_cpu() first"));
+  }
   constexpr std::string_view kFormats = "BHILbhilefd?";  // By dtype number.
   const auto number = static_cast<size_t>(tensor.dtype());
   if (number >= kFormats.size()) {
@@ -108,6 +111,11 @@ void bind_tensor_list(py::module_& module) {
       .def("layout", [](const TensorList& self) { return self.layout().names(); })
       .def("set_layout", [](TensorList& self, std::string_view names) { self.set_layout(names); })
       .def("astype", astype<TensorList>)
+      .def("to_host",
+           [](TensorList self) {
+             without_gil([&] { self = self.to({}); });
+             return self;
+           })
       .def("is_uniform", &TensorList::is_uniform)
       .def("sample",
            [](const TensorList& self, int index) {

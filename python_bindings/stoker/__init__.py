@@ -1,7 +1,15 @@
 """Fast, reproducible data loading for training, with DALI's API."""
 
 from . import eager, fn, math, pipeline, tensors, types
-from ._errors import ArgumentError, DataError, Error, OutOfMemoryError, ResizeWarning, StokerWarning
+from ._errors import (
+    ArgumentError,
+    DataError,
+    Error,
+    GpuError,
+    OutOfMemoryError,
+    ResizeWarning,
+    StokerWarning,
+)
 from ._running_stats import RunningStats
 from ._subscript import newaxis
 from .pipeline import Pipeline, pipeline_def
@@ -12,6 +20,7 @@ __all__ = [
     "ArgumentError",
     "DataError",
     "Error",
+    "GpuError",
     "OutOfMemoryError",
     "Pipeline",
     "ResizeWarning",

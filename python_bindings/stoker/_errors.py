@@ -37,6 +37,12 @@ class OutOfMemoryError(Error, MemoryError):
     __module__ = "stoker"
 
 
+class GpuError(Error):
+    """There is no such GPU or no driver, or CUDA reported a failure."""
+
+    __module__ = "stoker"
+
+
 class StokerWarning(UserWarning):
     """Something worth knowing that does not stop the work."""
 

@@ -40,20 +40,24 @@ class DataNode(Arithmetic):
     @property
     def name(self) -> str:
         """The `name` that the operator was given, or an empty string."""
-        return self._node.name()
+        return self._node.before_transfers().name()
 
     @property
     def device(self) -> str:
-        return "cpu"
+        """Either "cpu" or "gpu"."""
+        return "gpu" if self._node.is_on_gpu() else "cpu"
 
     def cpu(self) -> "DataNode":
-        return self
+        """This value on the host."""
+        if self.device == "cpu":
+            return self
+        return DataNode(self._node.download(os.fsencode(calling_line())), self._sources)
 
     def gpu(self) -> "DataNode":
-        raise ArgumentError(
-            f"gpu ({calling_line()}): this build of Stoker has no GPU stage; keep the data on the "
-            "CPU, and move each batch in the training loop"
-        )
+        """This value on the pipeline's GPU, where the operators that take it then run."""
+        if self.device == "gpu":
+            return self
+        return DataNode(self._node.upload(os.fsencode(calling_line())), self._sources)
 
     def shape(self, *, dtype: Any = None, device: str | None = None) -> "DataNode":
         """Each sample's extents, as int64 unless `dtype` is given."""
@@ -80,7 +84,8 @@ class DataNode(Arithmetic):
         )
 
     def __repr__(self) -> str:
-        return f"<DataNode of {self._node.label()}>"
+        place = " on the GPU" if self.device == "gpu" else ""
+        return f"<DataNode of {self._node.before_transfers().label()}{place}>"
 
 
 def call(

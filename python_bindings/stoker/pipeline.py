@@ -127,11 +127,10 @@ class Pipeline:
                     f"output {index} must be a node, a number or an array, not {output!r:.80}; "
                     "unpack a list of nodes with *"
                 ) from None
-        roots = [*nodes, *(node for node in self._nodes if node._node.is_preserved())]
+        calls = {node: node._node.before_transfers() for node in self._nodes}
+        roots = [*nodes, *(node for node, call in calls.items() if call.is_preserved())]
         self._sources = frozenset().union(*(node._sources for node in roots))
-        self._definition = _native.Definition(
-            [node._node for node in nodes], [node._node for node in self._nodes]
-        )
+        self._definition = _native.Definition([node._node for node in nodes], [*calls.values()])
 
     def build(self) -> None:
         """Validates the graph and opens its datasets. The other methods call it if need be."""

@@ -219,7 +219,7 @@ class TensorListCPU:
         return np.asarray(self.as_tensor())
 
     def as_cpu(self) -> "TensorListCPU":
-        return self
+        return TensorListCPU(self._list.to_host())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
         return self.as_tensor().__array__(dtype, copy)
