@@ -36,7 +36,7 @@ void look_up(benchmark::State& state, DType from, DType to) {
   const TensorView out = memory.tensor(to, keys.shape);
   CpuContext cpu;
   for ([[maybe_unused]] auto iteration : state) {
-    lookup(cpu, keys, table, out);
+    run(cpu, LookupTask{keys, table, out});
     benchmark::ClobberMemory();
   }
   state.SetItemsProcessed(state.iterations() * kCount);

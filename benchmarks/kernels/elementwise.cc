@@ -26,7 +26,7 @@ void multiply(benchmark::State& state, DType input, DType result, const Shape& f
   expression.apply(Opcode::Multiply, std::array{converted, expression.operand(result)});
   CpuContext cpu;
   for ([[maybe_unused]] auto iteration : state) {
-    evaluate(cpu, expression, operands, out);
+    run(cpu, EvaluateTask{&expression, operands, out});
     benchmark::ClobberMemory();
   }
   state.SetItemsProcessed(state.iterations() * out.size());

@@ -34,7 +34,7 @@ void apply(benchmark::State& state, const Case& operation, DType dtype) {
       memory.tensor(expression.dtype_at(expression.apply(operation.opcode, values)), shape);
   CpuContext cpu;
   for ([[maybe_unused]] auto iteration : state) {
-    evaluate(cpu, expression, operands, out);
+    run(cpu, EvaluateTask{&expression, operands, out});
     benchmark::ClobberMemory();
   }
   state.SetItemsProcessed(state.iterations() * out.size());

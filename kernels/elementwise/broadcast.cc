@@ -34,10 +34,18 @@ Shape broadcast_shapes(const Shape& a, const Shape& b) {
   return result;
 }
 
+void check_broadcasts_to(const Shape& operand, const Shape& result) {
+  const int skipped = result.rank() - operand.rank();
+  bool fits = skipped >= 0;
+  for (int axis = 0; fits && axis < operand.rank(); ++axis) {
+    fits = operand[axis] == 1 || operand[axis] == result[skipped + axis];
+  }
+  require(fits, "an operand of shape ", operand, " does not broadcast to ", result);
+}
+
 void merge_broadcast_axes(Shape& result, std::span<Shape> operands) {
   for (const Shape& operand : operands) {
-    require(broadcast_shapes(result, operand) == result, "an operand of shape ", operand,
-            " does not broadcast to ", result);
+    check_broadcasts_to(operand, result);
   }
   result = with_rank(result, 1);
   for (Shape& operand : operands) {

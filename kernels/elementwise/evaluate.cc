@@ -200,9 +200,11 @@ class Evaluator {
   std::byte* spare_;
 };
 
-void check_types(std::span<const Step> steps, std::span<const ConstTensorView> operands,
-                 DType result) {
-  bool matches = !steps.empty() && steps.back().dtype == result;
+}  // namespace
+
+void EvaluateTask::check() const {
+  const std::span<const Step> steps = expression->steps();
+  bool matches = !steps.empty() && steps.back().dtype == out.dtype;
   size_t count = 0;
   for (const Step& step : steps) {
     if (step.opcode == Opcode::Operand) {
@@ -215,12 +217,11 @@ void check_types(std::span<const Step> steps, std::span<const ConstTensorView> o
   }
 }
 
-}  // namespace
-
-void evaluate(CpuContext& cpu, const Expression& expression,
-              std::span<const ConstTensorView> operands, const TensorView& out) {
-  const std::span<const Step> steps = expression.steps();
-  check_types(steps, operands, out.dtype);
+void run(CpuContext& cpu, const EvaluateTask& task) {
+  task.check();
+  const std::span<const Step> steps = task.expression->steps();
+  const std::span<const ConstTensorView> operands = task.operands;
+  const TensorView& out = task.out;
 
   const Scratchpad::Scope scope(cpu.scratchpad());
   const std::span<Shape> shapes = cpu.scratchpad().allocate<Shape>(std::ssize(operands));

@@ -10,9 +10,20 @@ namespace stoker::kernels {
 
 /// Computes `expression` for every element of `out`, in one pass over memory. The operands have the
 /// expression's types, and broadcast to `out`'s shape. `out` may be an operand of its own shape and
-/// type, but must not otherwise overlap one. Throws `ArgumentError`, with `out` partly written, if
-/// an integer is divided by zero.
-void evaluate(CpuContext& cpu, const Expression& expression,
-              std::span<const ConstTensorView> operands, const TensorView& out);
+/// type, but must not otherwise overlap one. An integer divided by zero is an `ArgumentError`.
+struct EvaluateTask {
+  const Expression* expression;
+  std::span<const ConstTensorView> operands;
+  TensorView out;
+
+  /// Throws `InternalError` unless the tensors have the expression's types.
+  void check() const;
+};
+
+void run(CpuContext& cpu, const EvaluateTask& task);
+
+/// The tasks point to one expression. The results are the CPU's, except for which NaN stands for a
+/// NaN, and that the functions which are not exact there are within the same bounds here.
+void run(GpuContext& gpu, std::span<const EvaluateTask> tasks);
 
 }  // namespace stoker::kernels

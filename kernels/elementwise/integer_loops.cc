@@ -1,4 +1,5 @@
 #include <stoker/kernels/elementwise/loops.h>
+#include <stoker/kernels/elementwise/zero_division.h>
 #include <stoker/kernels/simd.h>
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace stoker::kernels::HWY_NAMESPACE {
 namespace {
 
 struct Divide {
-  static constexpr const char* kSymbol = " // ";
+  static constexpr Opcode kOpcode = Opcode::Divide;
 
   /// A real quotient truncates to the exact one if the significand is wider than the integers, and
   /// unlike integer division it has vector instructions.
@@ -36,7 +37,7 @@ struct Divide {
 };
 
 struct Remainder {
-  static constexpr const char* kSymbol = " % ";
+  static constexpr Opcode kOpcode = Opcode::Remainder;
 
   template <class T>
   static T apply(T a, T b) {
@@ -45,16 +46,6 @@ struct Remainder {
                           static_cast<Bits>(Divide::apply(a, b)) * static_cast<Bits>(b));
   }
 };
-
-/// The widest type of the same sign, in which even a byte prints as a number.
-template <class T>
-using Printed = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
-
-template <class T>
-[[noreturn]] HWY_NOINLINE void refuse_zero(T left, const char* symbol, T right) {
-  throw ArgumentError("integer division by zero in ", left, symbol, right,
-                      "; keep zeros out of the divisor, or compute in floating point");
-}
 
 template <class T>
 HWY_NOINLINE bool has_zero(const T* values, int64_t count) {
@@ -70,7 +61,7 @@ void divide(std::byte* out, const std::byte* const* arguments, int64_t count) {
   const auto* divisors = reinterpret_cast<const std::make_unsigned_t<T>*>(arguments[1]);
   if (has_zero(divisors, count)) {
     const int64_t index = std::find(divisors, divisors + count, 0U) - divisors;
-    refuse_zero<Printed<T>>(reinterpret_cast<const T*>(arguments[0])[index], Operation::kSymbol, 0);
+    refuse_zero_division(Operation::kOpcode, reinterpret_cast<const T*>(arguments[0])[index]);
   }
   elementwise<Operation, T>(out, arguments, count);
 }
@@ -104,7 +95,7 @@ template <class T>
 void apply_negative_exponents(T* powers, const T* bases, const T* exponents, int64_t count) {
   for (int64_t i = 0; i < count; ++i) {
     if (exponents[i] < 0 && bases[i] == 0) {
-      refuse_zero<int64_t>(0, " ** ", exponents[i]);
+      refuse_zero_division(Opcode::Power, exponents[i]);
     }
     if (exponents[i] < 0 && bases[i] != 1 && bases[i] != -1) {
       powers[i] = 0;

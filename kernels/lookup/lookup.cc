@@ -58,8 +58,7 @@ void scatter(std::span<const double> labels, int64_t first, int64_t classes, int
     const bool in_range = label >= 0 && label < static_cast<double>(classes);
     const int64_t index = in_range ? static_cast<int64_t>(label) : 0;
     if (static_cast<double>(index) != label || !in_range) [[unlikely]] {
-      throw ArgumentError("the label ", label, " is not a whole number from 0 to ", classes - 1,
-                          "; correct it, or the number of classes");
+      refuse_label(label, classes);
     }
     std::memcpy(out + (block + index * inner + column) * kSize, value, kSize);
     if (++column == inner) {
@@ -71,24 +70,27 @@ void scatter(std::span<const double> labels, int64_t first, int64_t classes, int
 
 }  // namespace
 
-void lookup(CpuContext& cpu, const ConstTensorView& keys, const ConstTensorView& table,
-            const TensorView& out) {
-  const auto last = static_cast<uint32_t>(table.size() - 1);
-  for_each_tile<int32_t>(cpu, keys, [&](std::span<const int32_t> tile, int64_t first) {
-    visit_size(out.dtype, [&]<size_t kSize>() {
-      gather<kSize>(tile, table.data, last, out.data + first * kSize);
+void run(CpuContext& cpu, const LookupTask& task) {
+  const auto last = static_cast<uint32_t>(task.table.size() - 1);
+  for_each_tile<int32_t>(cpu, task.keys, [&](std::span<const int32_t> tile, int64_t first) {
+    visit_size(task.out.dtype, [&]<size_t kSize>() {
+      gather<kSize>(tile, task.table.data, last, task.out.data + first * kSize);
     });
   });
 }
 
-void mark_labels(CpuContext& cpu, const ConstTensorView& labels, const ConstTensorView& value,
-                 int axis, const TensorView& out) {
-  const int64_t inner = out.shape.slice(axis + 1, out.shape.rank()).volume();
-  for_each_tile<double>(cpu, labels, [&](std::span<const double> tile, int64_t first) {
-    visit_size(out.dtype, [&]<size_t kSize>() {
-      scatter<kSize>(tile, first, out.shape[axis], inner, value.data, out.data);
+void run(CpuContext& cpu, const MarkLabelsTask& task) {
+  const int64_t inner = task.inner();
+  for_each_tile<double>(cpu, task.labels, [&](std::span<const double> tile, int64_t first) {
+    visit_size(task.out.dtype, [&]<size_t kSize>() {
+      scatter<kSize>(tile, first, task.classes(), inner, task.value, task.out.data);
     });
   });
+}
+
+void refuse_label(double label, int64_t classes) {
+  throw ArgumentError("the label ", label, " is not a whole number from 0 to ", classes - 1,
+                      "; correct it, or the number of classes");
 }
 
 }  // namespace stoker::kernels

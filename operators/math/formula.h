@@ -12,6 +12,8 @@ struct Call {
   std::array<int, Operation::kMaxOperands> operands{};
   /// Whether each operand was written as a plain number.
   std::array<bool, Operation::kMaxOperands> is_literal{};
+  /// Whether those are known to be in the range of the type that they promote as.
+  bool literals_fit = false;
 };
 
 /// The dtype that `call` gives for these operands. Throws `ArgumentError` if it refuses them.
@@ -19,6 +21,7 @@ DType result_type(const Call& call, const InputSpecs& operands);
 
 /// Computes the sample's output from its inputs, in one pass over memory. Only a result that is
 /// broadcast to a larger one is stored, since it would otherwise be computed many times over.
+/// `calls` must be the operator's, or in the sample's `storage()`.
 void run_formula(Sample& sample, std::span<const Call> calls);
 
 }  // namespace stoker::operators

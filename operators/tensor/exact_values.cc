@@ -1,38 +1,27 @@
 #include <stoker/operators/tensor/exact_values.h>
 
+#include <stoker/kernels/elementwise/fit.h>
+
 namespace stoker::operators {
-namespace {
 
-/// Converts one element, and returns whether it fits.
-bool store(const ConstTensorView& from, int64_t index, const TensorView& to) {
-  const auto value = from.get<double>(index);
-  if (is_floating(to.dtype) || to.dtype == DType::Bool) {
-    to.set(index, value);
-    return to.dtype == DType::Bool || std::isfinite(to.get<double>(index)) == std::isfinite(value);
-  }
-  if (is_floating(from.dtype) && !(value >= -0x1p63 && value < 0x1p64)) {
-    return false;
-  }
-  if (value < 0) {
-    to.set(index, from.get<int64_t>(index));
-    return to.get<int64_t>(index) == from.get<int64_t>(index);
-  }
-  to.set(index, from.get<uint64_t>(index));
-  return to.get<uint64_t>(index) == from.get<uint64_t>(index);
+void refuse_value(std::string_view what, double value, DType dtype) {
+  throw ArgumentError(what, " ", value, " does not fit in ", dtype,
+                      "; choose another value or a wider dtype");
 }
-
-}  // namespace
 
 void convert_exactly(const ConstTensorView& from, const TensorView& to, std::string_view what,
                      Fractions fractions) {
+  const kernels::FittingRange range(from.dtype, to.dtype);
   const bool must_be_whole = fractions == Fractions::Refuse && is_integer(to.dtype);
   const int64_t count = from.size();
   for (int64_t index = 0; index < count; ++index) {
     const auto value = from.get<double>(index);
-    require(store(from, index, to), what, " ", value, " does not fit in ", to.dtype,
-            "; choose another value or a wider dtype");
+    if (!range.is_everything() && !range.contains(from, index)) {
+      refuse_value(what, value, to.dtype);
+    }
     require(!must_be_whole || value == std::trunc(value), what, " ", value, " does not fit in ",
             to.dtype, "; choose a whole number or a floating-point dtype");
+    visit_dtype(to.dtype, [&]<class T>() { to.values<T>()[index] = from.get<T>(index); });
   }
 }
 

@@ -1,4 +1,6 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
+#include <stoker/kernels/elementwise/fit.h>
+#include <stoker/kernels/gpu/context.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/tensor/exact_values.h>
 #include <stoker/operators/tensor/shape_argument.h>
@@ -18,25 +20,63 @@ void check_broadcast(const Shape& values, const Shape& shape) {
   }
 }
 
-void fill_output(Sample& sample, const Shape& shape, ConstTensorView values) {
-  check_broadcast(values.shape, shape);
-  const TensorView out = sample.output(0, shape);
-  if (values.dtype != out.dtype) {
-    const TensorView converted = sample.cpu().scratchpad().tensor(out.dtype, values.shape);
-    convert_exactly(values, converted, "'fill_value'", Fractions::Round);
-    values = converted;
-  }
+/// The copy that fills `out` with `values`, which have its dtype.
+kernels::CopyTask repeating(const ConstTensorView& values, const TensorView& out) {
   const Strides dense = dense_strides(values.shape, size_of(out.dtype));
-  Strides strides = shape;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    const int source = axis + dense.rank() - shape.rank();
+  Strides strides = out.shape;
+  for (int axis = 0; axis < out.shape.rank(); ++axis) {
+    const int source = axis + dense.rank() - out.shape.rank();
     strides[axis] = source < 0 || values.shape[source] == 1 ? 0 : dense[source];
   }
-  kernels::parallel_copy(sample.cpu(), {values.data, out.dtype, shape, strides}, out);
+  return {{values.data, out.dtype, out.shape, strides}, out};
+}
+
+/// Fills `out` with values of another dtype. They are converted before they are repeated.
+struct ConvertingFillTask {
+  ConstTensorView values;
+  TensorView out;
+};
+
+void run(CpuContext& cpu, const ConvertingFillTask& task) {
+  const Scratchpad::Scope scope(cpu.scratchpad());
+  const TensorView converted = cpu.scratchpad().tensor(task.out.dtype, task.values.shape);
+  convert_exactly(task.values, converted, "'fill_value'", Fractions::Round);
+  kernels::run(cpu, repeating(converted, task.out));
+}
+
+void run(GpuContext& gpu, std::span<const ConvertingFillTask> tasks) {
+  const Scratchpad::Scope scope(gpu.scratchpad());
+  std::vector<kernels::FitTask> checks;
+  std::vector<kernels::CopyTask> conversions;
+  std::vector<kernels::CopyTask> fills;
+  for (const auto& [values, out] : tasks) {
+    const TensorView converted = gpu.scratchpad().tensor(out.dtype, values.shape);
+    checks.push_back({values, out.dtype, [](double value, DType dtype) {
+                        refuse_value("'fill_value'", value, dtype);
+                      }});
+    conversions.push_back({values, converted});
+    fills.push_back(repeating(converted, out));
+  }
+  kernels::run(gpu, checks);
+  kernels::run(gpu, conversions);
+  kernels::run(gpu, fills);
+}
+
+void fill_output(Sample& sample, const Shape& shape, const ConstTensorView& values) {
+  check_broadcast(values.shape, shape);
+  const TensorView out = sample.output(0, shape);
+  if (values.dtype == out.dtype) {
+    sample.submit(repeating(values, out));
+  } else {
+    sample.submit(ConvertingFillTask{values, out});
+  }
 }
 
 void fill_output(Sample& sample, const Shape& shape, int32_t number) {
-  fill_output(sample, shape, {reinterpret_cast<const std::byte*>(&number), DType::Int32, {}});
+  alignas(int64_t) std::byte element[sizeof(int64_t)];
+  const TensorView value{element, sample.output_spec(0).dtype, {}};
+  value.set(0, number);
+  fill_output(sample, shape, sample.to_device(value));
 }
 
 }  // namespace
@@ -50,6 +90,7 @@ struct Filled {
   template <class Op>
   static void describe(Schema<Op>& schema) {
     schema.doc(concat("Makes a tensor of ", kValue == 0 ? "zeros." : "ones."))
+        .gpu()
         .arg("shape", &Filled::shape, "The output's shape. By default, that of a scalar.")
         .arg("dtype", &Filled::dtype, "The output's dtype.");
   }
@@ -70,6 +111,7 @@ struct FilledLike {
   template <class Op>
   static void describe(Schema<Op>& schema) {
     schema.doc(concat("Makes ", kValue == 0 ? "zeros" : "ones", " in the shape of the input."))
+        .gpu()
         .input("data_like", "Has the output's shape. Its layout is not passed on.")
         .elements_unread()
         .arg("dtype", &FilledLike::dtype, "The output's dtype. By default, the input's.");
@@ -90,6 +132,8 @@ struct Full {
 
   static void describe(Schema<Full>& schema) {
     schema.doc("Makes a tensor by repeating a value.")
+        .gpu()
+        .uploads_parameters()
         .input("fill_value", "Broadcasts to `shape`, and has the output's dtype.")
         .arg("shape", &Full::shape, "The output's shape. By default, that of a scalar.");
   }
@@ -109,6 +153,8 @@ struct Full {
 struct FullLike {
   static void describe(Schema<FullLike>& schema) {
     schema.doc("Repeats a value in the shape and dtype of the input.")
+        .gpu()
+        .uploads_parameters()
         .input("data_like", "Has the output's shape and dtype. Its layout is not passed on.")
         .elements_unread()
         .input("fill_value", "Broadcasts to that shape. It is rounded to the dtype, and must fit.");

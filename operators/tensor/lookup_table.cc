@@ -20,6 +20,7 @@ struct LookupTable {
 
   static void describe(Schema<LookupTable>& schema) {
     schema.doc("Replaces each element by its value in a table.")
+        .gpu()
         .in_place()
         .input("data", "Integers, in any layout.")
         .arg("keys", &LookupTable::keys,
@@ -65,7 +66,7 @@ struct LookupTable {
 
   void run(Sample& sample) const {
     const ConstTensorView in = sample.input(0);
-    kernels::lookup(sample.cpu(), in, table.view(), sample.output(0, in.shape));
+    sample.submit(kernels::LookupTask{in, table.view(), sample.output(0, in.shape)});
   }
 };
 

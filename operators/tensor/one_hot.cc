@@ -1,4 +1,4 @@
-#include <stoker/kernels/copy/parallel_copy.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/kernels/lookup/lookup.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/tensor/axis_arguments.h>
@@ -18,6 +18,7 @@ struct OneHot {
 
   static void describe(Schema<OneHot>& schema) {
     schema.doc("Adds an axis of classes, along which each label marks its own.")
+        .gpu()
         .moves_axes()
         .input("labels", "Whole numbers from 0 to `num_classes` - 1, of any dtype.")
         .required_arg("num_classes", &OneHot::num_classes, "The extent of the new axis.")
@@ -61,9 +62,10 @@ struct OneHot {
     Shape shape = labels.shape.slice(0, rank - 1);
     shape.insert(position, num_classes);
     const TensorView out = sample.output(0, shape);
-    const StridedView background(off_value->view().data, dtype, shape, Strides::filled(rank, 0));
-    kernels::parallel_copy(sample.cpu(), background, out);
-    kernels::mark_labels(sample.cpu(), labels, on_value->view(), position, out);
+    const StridedView background(sample.to_device(off_value->view()).data, dtype, shape,
+                                 Strides::filled(rank, 0));
+    sample.submit(kernels::CopyTask{background, out});
+    sample.submit(kernels::MarkLabelsTask{labels, on_value->view().data, position, out});
   }
 
  private:

@@ -8,6 +8,7 @@ struct Shapes {
 
   static void describe(Schema<Shapes>& schema) {
     schema.doc("Gives each sample's extents, as a list.")
+        .gpu()
         .moves_axes()
         .input("data", "Any dtype and layout.")
         .elements_unread()
@@ -28,7 +29,9 @@ struct Shapes {
     const Shape& shape = sample.input_shape(0);
     const ConstTensorView extents{
         reinterpret_cast<const std::byte*>(shape.begin()), DType::Int64, {shape.rank()}};
-    convert_exactly(extents, sample.output(0, extents.shape), "the extent", Fractions::Refuse);
+    const TensorView converted = sample.storage().tensor(dtype, extents.shape);
+    convert_exactly(extents, converted, "the extent", Fractions::Refuse);
+    sample.output_constant(0, converted);
   }
 };
 

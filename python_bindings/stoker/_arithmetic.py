@@ -1,5 +1,6 @@
 """The operators of nodes, all of which call the hidden operator `_arithmetic`."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -20,12 +21,16 @@ OPERATIONS = {
 }
 
 
-def split_literals(operands: Sequence[Any]) -> tuple[list[Any], list[int]]:
-    """Gives plain numbers the dtypes that hold them exactly, and says which are literals.
+_FLOAT32_OVERFLOW = float.fromhex("0x1.ffffffp127")
 
+
+def prepare_call(operation: str, operands: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
+    """Returns the inputs and the arguments of `_arithmetic`.
+
+    Plain numbers get the dtypes that hold them exactly, and the arguments say which are literals.
     A literal promotes as int32 or float32 all the same. An integer that needs int64 is none.
     """
-    inputs, literals = list(operands), []
+    inputs, literals, literals_fit = list(operands), [], True
     for position, operand in enumerate(operands):
         if isinstance(operand, _values.ScalarConstant) and operand.dtype is None:
             operand = operand.value
@@ -34,14 +39,15 @@ def split_literals(operands: Sequence[Any]) -> tuple[list[Any], list[int]]:
             inputs[position] = _values.ScalarConstant(exact.item(), to_dali_type(exact.dtype))
             if isinstance(operand, float) or -(2**31) <= operand < 2**31 or operand >= 2**63:
                 literals.append(position)
-    return inputs, literals
+                limit = _FLOAT32_OVERFLOW if isinstance(operand, float) else 2**31
+                literals_fit &= not limit <= abs(exact.item()) < math.inf
+    return inputs, {"op": operation, "literals": literals, "literals_fit": literals_fit}
 
 
 def apply(operation: str, *operands: Any) -> "DataNode":
     from ._graph import call
 
-    inputs, literals = split_literals(operands)
-    return call("_arithmetic", inputs, {"op": operation, "literals": literals})[0]
+    return call("_arithmetic", *prepare_call(operation, operands))[0]
 
 
 _Binary = Callable[["Arithmetic", Any], "DataNode"]

@@ -41,8 +41,7 @@ def eager_function(schema: _native.OperatorSchema) -> Callable[..., Any]:
 
 def eager_arithmetic(operation: str, doc: str) -> Callable[..., Any]:
     def function(*operands: Any, layout: str | None = None, out: Any = None) -> Any:
-        inputs, literals = _arithmetic.split_literals(operands)
-        arguments = {"op": operation, "literals": literals}
+        inputs, arguments = _arithmetic.prepare_call(operation, operands)
         return _eager_call.run("_arithmetic", inputs, arguments, layout, out)
 
     function.__doc__ = doc

@@ -10,6 +10,7 @@ Examples shape_and_value_examples() {
        [](In x) { return fn("expand_dims", x.matrix, {{"axes", 0}, {"new_axis_names", "C"}}); }},
       {"full", [](In x) { return fn("full", x.ratio, {{"shape", fn("shapes", x.matrix)}}); }},
       {"full_like", [](In x) { return fn("full_like", {x.matrix, x.flag}); }},
+      {"full_like", [](In x) { return fn("full_like", {x.image, x.ratio}); }},
       {"lookup_table",
        [](In x) { return fn("lookup_table", x.image, {{"keys", {1, 9}}, {"values", {4, 5}}}); }},
       {"one_hot", [](In x) { return fn("one_hot", x.image, {{"num_classes", 256}, {"axis", 1}}); }},

@@ -5,6 +5,8 @@ namespace stoker::testing {
 Examples source_examples() {
   return {
       {"_arithmetic", [](In x) { return -(x.image * x.ratio + 1) / 2.5; }},
+      {"_arithmetic", [](In x) { return x.image * (1 - x.ratio) + x.image % (x.flag + 2); }},
+      {"_arithmetic", [](In x) { return (x.matrix > x.ratio) & (x.matrix * x.matrix <= 40); }},
       {"constant", [](In) { return fn("constant", {{"value", 3}, {"shape", {2, 2}}}); }},
       {"external_source", [](In x) { return x.matrix; }},
       {"random.choice", [](In x) { return fn("random.choice", x.matrix, {{"shape", 3}}); }},

@@ -143,7 +143,7 @@ void check_operation(Opcode opcode, DType first, DType second, int64_t size, Rng
   plant_hard_values(a, opcode != Opcode::Power, rng);
   plant_hard_values(b, opcode != Opcode::Divide && opcode != Opcode::Remainder, rng);
   CpuContext cpu;
-  evaluate(cpu, expression, std::array<ConstTensorView, 2>{a.view, b.view}, out.view);
+  run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 2>{a.view, b.view}, out.view});
 
   for (int64_t i = 0; i < size; ++i) {
     if (is_floating(first)) {
@@ -196,7 +196,7 @@ void check_conversion(DType from, DType to, Rng& rng) {
   Expression expression;
   expression.convert(expression.operand(from), to);
   CpuContext cpu;
-  evaluate(cpu, expression, std::array<ConstTensorView, 1>{in.view}, out.view);
+  run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 1>{in.view}, out.view});
 
   for (int64_t i = 0; i < kSize; ++i) {
     if (from == to) {
@@ -274,7 +274,7 @@ TEST(Evaluate, AChainOverBroadcastOperandsMatchesElementByElement) {
       const auto sum = expression.apply(Opcode::Add, std::array{operand(a), operand(b)});
       const auto product = expression.apply(Opcode::Multiply, std::array{sum, sum});
       expression.apply(Opcode::Subtract, std::array{product, operand(c)});
-      evaluate(cpu, expression, std::array<ConstTensorView, 3>{a.view, b.view, c.view}, out.view);
+      run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 3>{a.view, b.view, c.view}, out.view});
 
       int64_t wrong = 0;
       for_each_element(out.view.shape, [&](const Coordinates& at) {
@@ -301,7 +301,8 @@ TEST(Evaluate, WorksInPlaceAndInLittleMemory) {
   const TensorView out{reinterpret_cast<std::byte*>(values.data()), DType::Int32, {100000, 3}};
   const ConstTensorView second{std::as_bytes(std::span(offsets)).data(), DType::Int32, {3}};
   CpuContext cpu;
-  evaluate(cpu, difference(DType::Int32), std::array<ConstTensorView, 2>{out, second}, out);
+  const Expression expression = difference(DType::Int32);
+  run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 2>{out, second}, out});
   for (size_t i = 0; i < values.size(); ++i) {
     ASSERT_EQ(values[i], static_cast<int32_t>(i / 3 * 3));
   }
@@ -320,7 +321,8 @@ TEST(Evaluate, ALargeTensorIsSplitIntoParts) {
   const Tensor a(DType::Int64, {7, 1, 5003}, rng);
   const Tensor b(DType::Int64, {19, 1}, rng);
   const Tensor out(DType::Int64, {7, 19, 5003}, rng);
-  evaluate(cpu, difference(DType::Int64), std::array<ConstTensorView, 2>{a.view, b.view}, out.view);
+  const Expression expression = difference(DType::Int64);
+  run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 2>{a.view, b.view}, out.view});
   EXPECT_GT(cpu.parts, 1);
   int64_t wrong = 0;
   for_each_element(out.view.shape, [&](const Coordinates& at) {
@@ -334,7 +336,8 @@ TEST(Evaluate, ChecksShapesAndTypesBeforeTouchingMemory) {
   const auto run = [&](const Shape& first, const Shape& result, DType dtype) {
     const std::array<ConstTensorView, 2> operands = {
         {{nullptr, dtype, first}, {nullptr, dtype, {}}}};
-    evaluate(cpu, difference(DType::Int8), operands, {nullptr, DType::Int8, result});
+    const Expression expression = difference(DType::Int8);
+    kernels::run(cpu, EvaluateTask{&expression, operands, {nullptr, DType::Int8, result}});
   };
   EXPECT_NO_THROW(run({1, 3}, {0, 3}, DType::Int8));
   EXPECT_THAT([&] { run({2, 3}, {1, 3}, DType::Int8); }, throws<ArgumentError>("(2, 3)", "(1, 3)"));
