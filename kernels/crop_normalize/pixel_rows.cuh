@@ -88,7 +88,7 @@ __device__ inline void stage_rows(const std::byte* in, int32_t stride, int32_t r
   const std::byte* const base = in - skew;
   const int32_t end = skew + (rows - 1) * stride + row_bytes;
   // Exact enough for the few thousand bytes of shared memory.
-  const float rows_per_byte = __frcp_rn(static_cast<float>(pitch));
+  const float rows_per_byte = __fdividef(1, static_cast<float>(pitch));
 
   uint4 vectors[kLoadsPerThread];
   bool is_wanted[kLoadsPerThread];
@@ -175,7 +175,9 @@ struct RunWriter {
     out[element] = convert_element<Out>(is_inside ? how(read(offset)) : how.fill);
   }
 
-  /// `count` packets from element `first` on, all of whose pixels have input.
+  /// `count` packets from element `first` on, all of whose pixels have input. Unless `kSpansRows`,
+  /// each lies within a row.
+  template <bool kSpansRows>
   __device__ void write_packets(uint32_t first, uint32_t count) const {
     const uint32_t element = first + threadIdx.x * kPacket;
     uint32_t pixel = pixel_of(element);
@@ -192,7 +194,10 @@ struct RunWriter {
       const uint32_t channel = plane + phase + i - pixels_on[i] * pixel_size();
       how[i] = channels[channel];
       has_input[i] = channel < image.in_channels;
-      how[i].offset = has_input[i] ? how[i].offset : how[i].fill;
+      if (!has_input[i]) {
+        // This makes the fill of any byte.
+        how[i] = {.mean = 0, .factor = -0.0F, .offset = how[i].fill};
+      }
       bytes_on[i] =
           static_cast<int32_t>(pixels_on[i] * step + (has_input[i] ? channel : 0) * sizeof(In));
     }
@@ -208,9 +213,10 @@ struct RunWriter {
       Packet<Out, kPacket> packet;
 #pragma unroll
       for (int i = 0; i < kPacket; ++i) {
-        const int32_t from = pixels_on[i] < width - column ? offset : offset + to_next_row;
-        const float value = how[i](read(from + bytes_on[i]));
-        packet.items[i] = convert_element<Out>(has_input[i] ? value : how[i].offset);
+        const int32_t from =
+            !kSpansRows || pixels_on[i] < width - column ? offset : offset + to_next_row;
+        const float value = read(from + bytes_on[i]);
+        packet.items[i] = convert_element<Out>(how[i](sizeof(In) == 1 || has_input[i] ? value : 0));
       }
       packets[index] = packet;
       pixel += pixel_of(kThreads * kPacket);
@@ -225,7 +231,11 @@ struct RunWriter {
             size);
     const bool has_margins = patch.in_rows < patch.rows || patch.in_columns < patch.columns;
     const uint32_t packets = has_margins ? 0 : (size - head) / kPacket;
-    write_packets(head, packets);
+    if (head == 0 && patch.columns * pixel_size() % kPacket == 0) {
+      write_packets<false>(head, packets);
+    } else {
+      write_packets<true>(head, packets);
+    }
 #pragma unroll 1
     for (uint32_t index = threadIdx.x; index < size - packets * kPacket; index += kThreads) {
       write_element(index < head ? index : index + packets * kPacket);

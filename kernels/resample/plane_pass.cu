@@ -12,13 +12,13 @@ namespace {
 
 constexpr int kThreads = 256;
 /// The rows whose columns a thread blends together, with one load of each weight.
-constexpr int kBand = 4;
+constexpr int kBand = 8;
 /// Floats in shared memory for each row of a band. The tile's bands lie side by side.
-constexpr int kLine = 2048;
+constexpr int kLine = 1024;
 /// The elements of a row that a thread blends together.
 constexpr int kChunk = 8;
 
-using Lines = float[kBand][kLine];
+using Lines = float[kBand * kLine];
 
 struct PlaneWalk {
   PlanePass pass;
@@ -68,13 +68,16 @@ __device__ void blend_bytes(const uint8_t* in, int32_t stride, const float* weig
   // A byte taken as a denormal float is 2^-149 of its value, which saves converting it.
   constexpr float kWeightScale = 0x1p120F;
   constexpr float kSumScale = 0x1p29F;
-  Packet<float, kChunk> sums{};
+  Packet<float, kChunk> sums;
+  for (float& sum : sums.items) {
+    sum = kEmptySum;
+  }
   auto address = reinterpret_cast<uintptr_t>(in);
 #pragma unroll 2
-  for (int32_t tap = 0; tap < taps; ++tap, address += static_cast<uint32_t>(stride)) {
+  for (; taps > 0; --taps, ++weights, address += static_cast<uint32_t>(stride)) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): one instruction rounds it down.
     const auto* words = reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3});
-    const float weight = __ldg(weights + tap) * kWeightScale;
+    const float weight = __ldg(weights) * kWeightScale;
 #pragma unroll
     for (int word = 0; word < kChunk / 4; ++word) {
       const uint32_t bytes = __funnelshift_r(__ldg(words + word), __ldg(words + word + 1),
@@ -102,11 +105,12 @@ __device__ void blend_spaced(const In* in, int32_t stride, const float* weights,
     sum = kEmptySum;
   }
 #pragma unroll 1
-  for (int32_t tap = 0; tap < taps; ++tap, in += stride) {
-    const float weight = __ldg(weights + tap);
+  for (; taps > 0; --taps, ++weights, in += stride) {
+    const float weight = __ldg(weights);
 #pragma unroll
     for (int i = 0; i < kChunk; ++i) {
-      sums[i] = fmaf(convert_element<float>(in[min(i * step, length - 1)]), weight, sums[i]);
+      const In element = i * step < length ? in[i * step] : In{};
+      sums[i] = fmaf(convert_element<float>(element), weight, sums[i]);
     }
   }
 #pragma unroll
@@ -123,6 +127,7 @@ __device__ void blend_rows(const PlaneWalk& walk, const PlaneTile& tile, Lines& 
   const PlanePass& pass = walk.pass;
   const FastDivisor chunks = walk.chunks;
   const DeviceTaps y = pass.y;
+  __builtin_assume(y.count > 0);
   const int32_t stride = pass.in.strides[Volumes::kHeight];
   const In* const in = reinterpret_cast<const In*>(pass.in.data);
   uint32_t in_size = 1;
@@ -141,15 +146,30 @@ __device__ void blend_rows(const PlaneWalk& walk, const PlaneTile& tile, Lines& 
     const int32_t pixel = tile.top + min(static_cast<int32_t>(row), tile.rows - 1);
     const uint32_t offset = tile.in_offset + __ldg(y.first + pixel) * stride + start;
     const float* weights = y.weights + int64_t{pixel} * y.count;
-    float* out = &lines[row % kBand][row / kBand * chunks.divisor() * kChunk + start];
-    if constexpr (kIsByte) {
-      if (offset >= 3 && offset + (y.count - 1) * stride + kChunk + 4 <= in_size) {
-        blend_bytes(in + offset, stride, weights, y.count, out);
-        continue;
+    float* out = &lines[row % kBand * kLine + row / kBand * chunks.divisor() * kChunk + start];
+    const int32_t length = tile.in_length - start;
+    if constexpr (!kIsByte) {
+      blend_spaced(in + offset, stride, weights, y.count, static_cast<int32_t>(chunks.divisor()),
+                   length, out);
+    } else if (offset >= 3 && offset + (y.count - 1) * stride + kChunk + 4 <= in_size) {
+      blend_bytes(in + offset, stride, weights, y.count, out);
+    } else {
+#pragma unroll 1
+      for (int32_t i = 0; i < min(length, kChunk); ++i) {
+        out[i] = weighted_sum(in + offset + i, stride, weights, y.count);
       }
     }
-    const int32_t step = kIsByte ? 1 : static_cast<int32_t>(chunks.divisor());
-    blend_spaced(in + offset, stride, weights, y.count, step, tile.in_length - start, out);
+  }
+}
+
+template <class Out>
+__device__ __forceinline__ void store_band(const float (&sums)[kBand], int32_t rows, Out* out,
+                                           uint32_t stride) {
+#pragma unroll
+  for (int i = 0; i < kBand; ++i, out += stride) {
+    if (i < rows) {
+      *out = convert_element<Out>(sums[i]);
+    }
   }
 }
 
@@ -159,6 +179,7 @@ __device__ void blend_columns(const PlaneWalk& walk, const PlaneTile& tile, cons
   const FastDivisor tile_length = walk.tile_length;
   const FastDivisor channels = walk.channels;
   const DeviceTaps x = pass.x;
+  __builtin_assume(x.count > 0);
   const uint32_t pitch = pass.tiling.pitch;
   const uint32_t out_length = pass.out_width * channels.divisor();
   Out* const out =
@@ -178,39 +199,43 @@ __device__ void blend_columns(const PlaneWalk& walk, const PlaneTile& tile, cons
       continue;
     }
     const float* weights = tile_weights + column * x.count;
-    uint32_t at =
-        band * pitch + (__ldg(firsts + column) - tile.in_left) * channels.divisor() + channel;
+    const float* in =
+        &lines[band * pitch + (__ldg(firsts + column) - tile.in_left) * channels.divisor() +
+               channel];
     float sums[kBand];
     for (float& sum : sums) {
       sum = kEmptySum;
     }
 #pragma unroll 2
-    for (int32_t tap = 0; tap < x.count; ++tap, at += channels.divisor()) {
-      const float weight = __ldg(weights + tap);
+    for (int32_t taps = x.count; taps > 0; --taps, ++weights, in += channels.divisor()) {
+      const float weight = __ldg(weights);
 #pragma unroll
       for (int i = 0; i < kBand; ++i) {
-        sums[i] = fmaf(lines[i][at], weight, sums[i]);
+        sums[i] = fmaf(in[i * kLine], weight, sums[i]);
       }
     }
-#pragma unroll
-    for (int i = 0; i < kBand; ++i) {
-      const uint32_t row = band * kBand + i;
-      if (row < static_cast<uint32_t>(tile.rows)) {
-        out[row * out_length + element] = convert_element<Out>(sums[i]);
-      }
+    Out* to = out + (band * kBand * out_length + element);
+    const auto rows = static_cast<int32_t>(tile.rows - band * kBand);
+    if (rows >= kBand) {
+      store_band(sums, kBand, to, out_length);
+    } else {
+      store_band(sums, rows, to, out_length);
     }
   }
 }
 
-__global__ void __launch_bounds__(kThreads)
+/// With `kBytesOnly` it needs fewer registers.
+template <bool kBytesOnly>
+__global__ void __launch_bounds__(kThreads, kBytesOnly ? 4 : 3)
     resample_planes(const PlaneWalk* __restrict__ walks, TileMap map) {
   __shared__ __align__(16) Lines lines;
   const Tile block = find_tile(map);
   const PlaneWalk& walk = walks[block.task];
   const PlaneTile tile = locate(walk, block.index);
-  switch_pixel_dtype(walk.pass.in.dtype, [&]<class In>() { blend_rows<In>(walk, tile, lines); });
+  switch_pixel_dtype(kBytesOnly ? DType::UInt8 : walk.pass.in.dtype,
+                     [&]<class In>() { blend_rows<In>(walk, tile, lines); });
   __syncthreads();
-  switch_pixel_dtype(walk.pass.out_dtype,
+  switch_pixel_dtype(kBytesOnly ? DType::UInt8 : walk.pass.out_dtype,
                      [&]<class Out>() { blend_columns<Out>(walk, tile, lines); });
 }
 
@@ -223,9 +248,7 @@ std::optional<PlaneTiling> tile_plane(const AxisFilter& x, Run columns, int64_t 
                                       int64_t out_height, int64_t channels) {
   // Neighbouring tiles both blend the input that they share, so a tile is several filters wide.
   const int64_t overlap = (x.taps() + 1) * channels;
-  const int64_t width = overlap * 16 <= kLine / 4   ? kLine / 4
-                        : overlap * 16 <= kLine / 2 ? kLine / 2
-                                                    : kLine;
+  const int64_t width = kLine;
   if (2 * overlap > width) {
     return std::nullopt;
   }
@@ -266,8 +289,12 @@ StagedLaunch stage_plane_passes(GpuContext& gpu, std::span<const PlanePass> pass
     };
     tiles[i] = across * down * extents[Volumes::kDepth] * extents[Volumes::kFrames];
   }
-  return [&gpu, walks, map = TileMap(gpu, tiles)] {
-    launch(gpu, resample_planes, {map.tiles, kThreads}, walks.device, map);
+  const bool has_only_bytes = std::ranges::all_of(passes, [](const PlanePass& pass) {
+    return pass.in.dtype == DType::UInt8 && pass.out_dtype == DType::UInt8;
+  });
+  const auto kernel = has_only_bytes ? resample_planes<true> : resample_planes<false>;
+  return [&gpu, kernel, walks, map = TileMap(gpu, tiles)] {
+    launch(gpu, kernel, {map.tiles, kThreads}, walks.device, map);
   };
 }
 
