@@ -3,10 +3,10 @@
 #include <stoker/core/dtype.h>
 #include <stoker/kernels/gpu/context.h>
 #include <stoker/kernels/resample/axis_filter.h>
+#include <stoker/kernels/resample/plane_tiling.h>
 
 #include <array>
 #include <functional>
-#include <optional>
 
 // The steps of resampling on a GPU. Each `stage_` function takes one step of many samples.
 
@@ -56,19 +56,6 @@ struct AxisPass {
 };
 
 StagedLaunch stage_axis_passes(GpuContext& gpu, std::span<const AxisPass> passes);
-
-/// How a plane's output is split between blocks.
-struct PlaneTiling {
-  int32_t rows;
-  int32_t columns;
-  /// At least the input elements that one row of a tile reads.
-  int32_t pitch;
-};
-
-/// Nothing if a tile's input would not fit in shared memory. `x` makes `columns` of the output from
-/// `in_width` pixels.
-std::optional<PlaneTiling> tile_plane(const AxisFilter& x, Run columns, int64_t in_width,
-                                      int64_t out_height, int64_t channels);
 
 /// Resamples the height and the width at once, into a dense tensor.
 struct PlanePass {

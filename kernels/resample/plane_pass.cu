@@ -11,12 +11,9 @@ namespace stoker::kernels {
 namespace {
 
 constexpr int kThreads = 256;
-/// The rows whose columns a thread blends together, with one load of each weight.
-constexpr int kBand = 8;
-/// Floats in shared memory for each row of a band. The tile's bands lie side by side.
-constexpr int kLine = 1024;
-/// The elements of a row that a thread blends together.
-constexpr int kChunk = 8;
+constexpr int kBand = PlaneTiling::kBand;
+constexpr int kLine = PlaneTiling::kLine;
+constexpr int kChunk = PlaneTiling::kChunk;
 
 using Lines = float[kBand * kLine];
 
@@ -239,36 +236,7 @@ __global__ void __launch_bounds__(kThreads, kBytesOnly ? 4 : 3)
                      [&]<class Out>() { blend_columns<Out>(walk, tile, lines); });
 }
 
-/// The size of the parts when `total` is split evenly into the fewest of at most `most`.
-int64_t even_part(int64_t total, int64_t most) { return divide_up(total, divide_up(total, most)); }
-
 }  // namespace
-
-std::optional<PlaneTiling> tile_plane(const AxisFilter& x, Run columns, int64_t in_width,
-                                      int64_t out_height, int64_t channels) {
-  // Neighbouring tiles both blend the input that they share, so a tile is several filters wide.
-  const int64_t overlap = (x.taps() + 1) * channels;
-  const int64_t width = kLine;
-  if (2 * overlap > width) {
-    return std::nullopt;
-  }
-  const int64_t length = std::max(in_width, columns.size) * channels;
-  const int64_t tile_columns =
-      even_part(columns.size, std::max<int64_t>(columns.size * (width - overlap) / length, 1));
-
-  int64_t pitch = 0;
-  for (int64_t left = 0; left < columns.size; left += tile_columns) {
-    const Run part = {columns.start + left, std::min(tile_columns, columns.size - left)};
-    pitch = std::max(pitch, round_up(x.input_for(part).size * channels, kChunk));
-  }
-  const int64_t bands = kLine / std::max(pitch, tile_columns * channels);
-  if (bands == 0) {
-    return std::nullopt;
-  }
-  const int64_t rows = kBand * even_part(divide_up(out_height, kBand), bands);
-  return PlaneTiling{static_cast<int32_t>(rows), static_cast<int32_t>(tile_columns),
-                     static_cast<int32_t>(pitch)};
-}
 
 StagedLaunch stage_plane_passes(GpuContext& gpu, std::span<const PlanePass> passes) {
   const auto walks = gpu.stage<PlaneWalk>(std::ssize(passes));

@@ -16,6 +16,25 @@ Examples image_examples() {
                     {"mean", {1, 2.5, 3}},
                     {"dtype", DType::Float16}});
        }},
+      {"crop_mirror_normalize",
+       [](In x) {
+         return fn("crop_mirror_normalize", x.image,
+                   {{"crop", {12, 20}},
+                    {"out_of_bounds_policy", "pad"},
+                    {"fill_values", 7},
+                    {"mirror", x.flag},
+                    {"std", x.ratio},
+                    {"output_layout", "HWC"},
+                    {"pad_output", true}});
+       }},
+      {"crop_mirror_normalize",
+       [](In x) {
+         return fn("crop_mirror_normalize", x.image,
+                   {{"mirror", x.flag},
+                    {"shift", -128},
+                    {"dtype", DType::Int8},
+                    {"output_layout", "WCH"}});
+       }},
       {"decoders.image",
        [](In x) { return fn("decoders.image", x.encoded, {{"output_type", ImageType::Gray}}); }},
       {"decoders.image_crop",
@@ -34,6 +53,10 @@ Examples image_examples() {
        [](In x) {
          return fn("resize", x.image, {{"resize_x", x.ratio * 60}, {"interp_type", Interp::Cubic}});
        }},
+      {"resize",
+       [](In x) { return fn("resize", x.image, {{"size", {5, 7}}, {"dtype", DType::Float32}}); }},
+      {"resize",
+       [](In x) { return fn<2>("resize", x.image, {{"resize_y", 6}, {"save_attrs", true}})[1]; }},
       {"resize_crop_mirror",
        [](In x) {
          return fn("resize_crop_mirror", x.image,
