@@ -34,7 +34,7 @@ void run_reduce(benchmark::State& state, Reduction reduction, DType dtype, const
   out_dtype = reduction == Reduction::Sum && is_integer(dtype) ? DType::Int64 : out_dtype;
   const ReduceTask task{reduction, ramp(memory, dtype, shape),
                         ramp(memory, out_dtype, kept_shape(shape, axes))};
-  measure(state, shape, [&](CpuContext& cpu) { reduce(cpu, task); });
+  measure(state, shape, [&](CpuContext& cpu) { run(cpu, task); });
 }
 
 void run_normalize(benchmark::State& state, DType dtype, const Shape& shape, const Shape& axes) {
@@ -42,7 +42,7 @@ void run_normalize(benchmark::State& state, DType dtype, const Shape& shape, con
   const ConstTensorView in = ramp(memory, dtype, shape);
   const TensorView out = ramp(memory, DType::Float32, shape);
   const NormalizeTask task{{&in, 1}, {&out, 1}, kept_shape(shape, axes)};
-  measure(state, shape, [&](CpuContext& cpu) { normalize(cpu, task); });
+  measure(state, shape, [&](CpuContext& cpu) { run(cpu, task); });
 }
 
 void add_cases(DType dtype, const Shape& shape, const Shape& axes) {

@@ -152,15 +152,10 @@ void write_all(CpuContext& cpu, const GroupNormalization& how, const RunWriter& 
   }
 }
 
-// Within these bounds, float32 neither overflows on the way to a result nor loses a factor's bits.
 bool is_moderate(const GroupNormalization& how) {
-  constexpr double kLimit = 1e30;
-  const auto is_large = [](double value) { return std::abs(value) > kLimit; };
-  const auto is_extreme = [&](double factor) {
-    return is_large(factor) || (factor != 0 && std::abs(factor) < 1 / kLimit);
-  };
-  return !is_large(how.shift) && std::ranges::none_of(how.means, is_large) &&
-         std::ranges::none_of(how.factors, is_extreme);
+  return std::ranges::equal(how.means, how.factors, [&](double mean, double factor) {
+    return suits_float(mean, factor, how.shift);
+  });
 }
 
 }  // namespace

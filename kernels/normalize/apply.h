@@ -14,6 +14,14 @@ struct GroupNormalization {
   bool bypass_cache = false;
 };
 
+/// Whether float32 neither overflows on the way to a result nor loses the factor's bits.
+constexpr bool suits_float(double mean, double factor, double shift) {
+  constexpr double kLimit = 1e30;
+  const auto is_large = [](double value) { return value > kLimit || value < -kLimit; };
+  const bool is_tiny = factor != 0 && factor < 1 / kLimit && factor > -1 / kLimit;
+  return !is_large(mean) && !is_large(factor) && !is_large(shift) && !is_tiny;
+}
+
 /// Writes (element - mean) * factor + shift to `out`, which has the shape of `in`. This is computed
 /// in float32 if that holds both dtypes and the statistics, without losing the low bits of a mean.
 /// Otherwise it is computed in float64.

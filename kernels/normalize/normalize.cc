@@ -1,10 +1,9 @@
 #include <stoker/kernels/normalize/normalize.h>
 
 #include <stoker/kernels/normalize/apply.h>
+#include <stoker/kernels/normalize/factors.h>
 #include <stoker/kernels/reduce/moments.h>
 #include <stoker/kernels/reduce/slabs.h>
-
-#include <cmath>
 
 namespace stoker::kernels {
 namespace {
@@ -17,32 +16,20 @@ void find_factors(CpuContext& cpu, const NormalizeTask& task, std::span<const do
   } else {
     group_squared_deviations(cpu, task.in, task.kept, means, factors);
   }
-  const double freedom =
-      static_cast<double>(group_size(task.in, task.kept)) - static_cast<double>(task.ddof);
-  const double weight = freedom > 0 ? 1 / freedom : 0;
-  const double epsilon = task.epsilon;
-  const double scale = task.scale;
-
+  const int64_t size = group_size(task.in, task.kept);
   for_each_piece(cpu, std::ssize(factors), [&](int64_t first, int64_t length) {
-    const auto transform = [values = factors.subspan(first, length)](auto function) {
-      std::ranges::transform(values, values.begin(), function);
-    };
-    if (!task.stddev) {
-      transform([=](double squares) { return std::sqrt(squares * weight + epsilon); });
-    } else if (epsilon != 0) {
-      transform([root = std::sqrt(epsilon)](double given) { return std::hypot(given, root); });
-    }
-    // In two steps, since a division under a condition is not vectorized.
-    transform([](double deviation) { return deviation == 0 ? HUGE_VAL : deviation; });
-    transform([=](double deviation) { return scale / deviation; });
+    invert_deviations(task, size, factors.subspan(first, length));
   });
 }
 
 }  // namespace
 
-void normalize(CpuContext& cpu, const NormalizeTask& task) {
-  require(task.in.size() == task.out.size(), "there are ", task.in.size(), " inputs but ",
-          task.out.size(), " outputs");
+void NormalizeTask::check() const {
+  require(in.size() == out.size(), "there are ", in.size(), " inputs but ", out.size(), " outputs");
+}
+
+void run(CpuContext& cpu, const NormalizeTask& task) {
+  task.check();
   if (group_size(task.in, task.kept) == 0 || task.kept.volume() == 0) {
     return;
   }

@@ -46,13 +46,12 @@ void sum_samples(CpuContext& cpu, Fold what, std::span<const ConstTensorView> sa
   }
 }
 
-// Whether float64 holds every multiple of a value of `dtype`, up to `count` times it.
-bool multiples_are_exact(DType dtype, int64_t count) {
-  const int64_t bits = dtype == DType::Float32 ? 24 : 8 * size_of(dtype);
-  return bits < 53 && count <= int64_t{1} << (53 - bits);
-}
-
 }  // namespace
+
+int64_t most_exact_multiple(DType dtype) {
+  const int64_t bits = dtype == DType::Float32 ? 24 : 8 * size_of(dtype);
+  return bits < 53 ? int64_t{1} << (53 - bits) : 0;
+}
 
 int64_t group_size(std::span<const ConstTensorView> samples, const Shape& kept) {
   int64_t size = 0;
@@ -74,7 +73,9 @@ void group_means(CpuContext& cpu, std::span<const ConstTensorView> samples, cons
     }
   });
 
-  const auto is_exact = [&](const auto& sample) { return multiples_are_exact(sample.dtype, size); };
+  const auto is_exact = [&](const auto& sample) {
+    return size <= most_exact_multiple(sample.dtype);
+  };
   if (std::ranges::all_of(samples, is_exact)) {
     return;
   }
@@ -98,19 +99,25 @@ void group_squared_deviations(CpuContext& cpu, std::span<const ConstTensorView> 
   sum_samples(cpu, Fold::SquaredDeviations, samples, kept, centers.data(), sums);
 }
 
+StridedView broadcast_view(const ConstTensorView& values, const Shape& kept) {
+  group_size(kept, values.shape);
+  StridedView view = values;
+  for (int axis = 0; axis < kept.rank(); ++axis) {
+    view.strides[axis] = values.shape[axis] == 1 ? 0 : view.strides[axis];
+  }
+  view.shape = kept;
+  return view;
+}
+
 void broadcast_to_groups(const ConstTensorView& values, const Shape& kept, std::span<double> out) {
   check_length(out, kept);
-  group_size(kept, values.shape);
   if (values.size() == 1) {
+    group_size(kept, values.shape);
     std::ranges::fill(out, values.get<double>(0));
     return;
   }
-  StridedView from = values;
-  for (int axis = 0; axis < kept.rank(); ++axis) {
-    from.strides[axis] = values.shape[axis] == 1 ? 0 : from.strides[axis];
-  }
-  from.shape = kept;
-  convert(from, TensorView{reinterpret_cast<std::byte*>(out.data()), DType::Float64, kept});
+  convert(broadcast_view(values, kept),
+          TensorView{reinterpret_cast<std::byte*>(out.data()), DType::Float64, kept});
 }
 
 }  // namespace stoker::kernels

@@ -8,6 +8,9 @@
 
 namespace stoker::kernels {
 
+/// Float64 holds every multiple of a value of `dtype` up to this one.
+int64_t most_exact_multiple(DType dtype);
+
 /// The number of elements in each group. Throws `ArgumentError` unless `kept` fits every sample.
 int64_t group_size(std::span<const ConstTensorView> samples, const Shape& kept);
 
@@ -21,7 +24,10 @@ void group_squared_deviations(CpuContext& cpu, std::span<const ConstTensorView> 
                               const Shape& kept, std::span<const double> centers,
                               std::span<double> sums);
 
-/// Writes `values`, which have the rank of `kept` and broadcast to it, as one value for each group.
+/// `values`, which have the rank of `kept` and broadcast to it, with the shape of `kept`.
+StridedView broadcast_view(const ConstTensorView& values, const Shape& kept);
+
+/// Writes that view, as one value for each group.
 void broadcast_to_groups(const ConstTensorView& values, const Shape& kept, std::span<double> out);
 
 }  // namespace stoker::kernels

@@ -3,39 +3,13 @@
 #include <stoker/kernels/convert/convert.h>
 #include <stoker/kernels/reduce/fold.h>
 #include <stoker/kernels/reduce/moments.h>
+#include <stoker/kernels/reduce/reduce_rules.h>
 #include <stoker/kernels/reduce/slabs.h>
 
 #include <cmath>
 
 namespace stoker::kernels {
 namespace {
-
-bool is_integer_sum(const ReduceTask& task) {
-  return task.reduction == Reduction::Sum && !is_floating(task.in.dtype) &&
-         is_integer(task.out.dtype);
-}
-
-Fold fold_of(const ReduceTask& task, int64_t size) {
-  switch (task.reduction) {
-    case Reduction::Sum: {
-      // Narrow integers are faster to sum in float64, which is exact for this many.
-      const bool is_small = size_of(task.in.dtype) <= 2 && size <= int64_t{1} << 37;
-      return is_integer_sum(task) && !is_small ? Fold::WrappingSum : Fold::Sum;
-    }
-    case Reduction::Mean:
-      return Fold::Sum;
-    case Reduction::Min:
-      return Fold::Min;
-    case Reduction::Max:
-      return Fold::Max;
-    default:
-      return Fold::SquaredDeviations;
-  }
-}
-
-bool takes_mean(Reduction reduction) {
-  return reduction == Reduction::Variance || reduction == Reduction::StdDev;
-}
 
 // Turns sums into results.
 void finish(const ReduceTask& task, int64_t size, std::span<double> sums) {
@@ -47,7 +21,7 @@ void finish(const ReduceTask& task, int64_t size, std::span<double> sums) {
     const double divisor = std::max(static_cast<double>(size) - ddof, 0.0);
     transform([divisor](double sum) { return sum / divisor; });
   }
-  if (task.reduction == Reduction::RootMeanSquare || task.reduction == Reduction::StdDev) {
+  if (takes_root(task.reduction)) {
     transform([](double square) { return std::sqrt(square); });
   }
   if (is_integer(task.out.dtype)) {
@@ -76,13 +50,12 @@ void store_wrapped(const std::byte* totals, std::byte* out, DType out_dtype, int
 
 }  // namespace
 
-void reduce(CpuContext& cpu, const ReduceTask& task) {
+void ReduceTask::check() const { checked_group_size(*this); }
+
+void run(CpuContext& cpu, const ReduceTask& task) {
   const Shape& kept = task.out.shape;
-  const int64_t size = group_size(task.in.shape, kept);
+  const int64_t size = checked_group_size(task);
   const Fold what = fold_of(task, size);
-  const bool is_extreme = what == Fold::Min || what == Fold::Max;
-  require(size > 0 || !is_extreme, "there is no ", what == Fold::Min ? "minimum" : "maximum",
-          " of no elements: a reduced axis of shape ", task.in.shape, " is empty");
   const int64_t count = kept.volume();
   if (count == 0) {
     return;
@@ -99,7 +72,7 @@ void reduce(CpuContext& cpu, const ReduceTask& task) {
     }
   }
   const FoldLoops loops = fold_loops(what, task.in.dtype);
-  if (is_extreme && loops.total_dtype == task.out.dtype) {
+  if (is_extreme(task.reduction) && loops.total_dtype == task.out.dtype) {
     fold(cpu, loops, task.in, kept, nullptr, task.out.data);
     return;
   }
@@ -114,7 +87,7 @@ void reduce(CpuContext& cpu, const ReduceTask& task) {
       store(from, to, task.out.dtype, length);
       return;
     }
-    if (!is_extreme) {
+    if (!is_extreme(task.reduction)) {
       finish(task, size, totals.values<double>().subspan(first, length));
     }
     convert(from, totals.dtype, to, task.out.dtype, length);

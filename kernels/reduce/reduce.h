@@ -17,12 +17,19 @@ struct ReduceTask {
   ConstTensorView mean;
   /// For `Variance` and `StdDev`: what to take from the number of elements before dividing by it.
   int64_t ddof = 0;
+
+  /// Throws `ArgumentError` if the shapes do not fit, or for `Min` and `Max` of no elements.
+  void check() const;
 };
 
 /// Sums of integers are exact, and wrap around if an integer output cannot hold them. Other sums
 /// are made in float64, and an integer output takes the whole part of the result, saturated.
 /// Empty groups, NaN and infinity give what NumPy gives, so `Min` and `Max` of no elements throw
 /// `ArgumentError`. The result does not depend on the number of threads.
-void reduce(CpuContext& cpu, const ReduceTask& task);
+void run(CpuContext& cpu, const ReduceTask& task);
+
+/// The same, but that float64 sums are added up in another order, which depends only on the
+/// sample's shape and dtype. `mean` is on the device too.
+void run(GpuContext& gpu, std::span<const ReduceTask> tasks);
 
 }  // namespace stoker::kernels

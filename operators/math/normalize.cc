@@ -21,7 +21,8 @@ struct Normalize : NormalizeArguments {
             "Makes each element `scale * (element - mean) / stddev + shift`, or `shift` where the "
             "deviation is 0. Statistics that are not given are computed, in float64.")
         .input("input", "Any tensor.")
-        .in_place();
+        .in_place()
+        .gpu();
     describe_axes(schema,
                   "The axes that the statistics are taken over. By default, all along which no "
                   "given `mean` or `stddev` varies.");
@@ -43,19 +44,20 @@ struct Normalize : NormalizeArguments {
 
   void run(Sample& sample) const {
     kernels::NormalizeTask one = task(sample);
-    const ConstTensorView in = sample.input(0);
-    const TensorView out = sample.output(0, in.shape);
-    one.in = {&in, 1};
-    one.out = {&out, 1};
-    one.bypass_cache = bypasses_cache(sample, out);
-    kernels::normalize(sample.cpu(), one);
+    const auto in = sample.storage().allocate<ConstTensorView>(1);
+    const auto out = sample.storage().allocate<TensorView>(1);
+    in[0] = sample.input(0);
+    out[0] = sample.output(0, in[0].shape);
+    one.in = in;
+    one.out = out;
+    one.bypass_cache = bypasses_cache(sample, out[0]);
+    sample.submit(one);
   }
 
   void run(SampleBatch& samples) const {
-    Scratchpad& scratchpad = samples.cpu().scratchpad();
-    const auto shapes = scratchpad.allocate<Shape>(samples.size());
-    const auto in = scratchpad.allocate<ConstTensorView>(samples.size());
-    const auto out = scratchpad.allocate<TensorView>(samples.size());
+    const auto shapes = samples.cpu().scratchpad().allocate<Shape>(samples.size());
+    const auto in = samples.storage().allocate<ConstTensorView>(samples.size());
+    const auto out = samples.storage().allocate<TensorView>(samples.size());
     for (int index = 0; index < samples.size(); ++index) {
       in[index] = samples.input(0)[index].view();
       shapes[index] = in[index].shape;
@@ -78,7 +80,7 @@ struct Normalize : NormalizeArguments {
     }
     all.in = in;
     all.out = out;
-    kernels::normalize(samples.cpu(), all);
+    samples.submit(all);
   }
 };
 

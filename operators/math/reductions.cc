@@ -36,7 +36,7 @@ struct Reduce : ReductionArguments {
 
   template <class Op>
   static void describe(Schema<Op>& schema) {
-    schema.doc(summary(kReduction)).input("input", "Any tensor.");
+    schema.doc(summary(kReduction)).input("input", "Any tensor.").gpu();
     describe_reduction(schema);
     if constexpr (kReduction == Reduction::Variance || kReduction == Reduction::StdDev) {
       schema.input("mean", "One value, or one for each element of the output.")
@@ -53,7 +53,7 @@ struct Reduce : ReductionArguments {
     }
   }
 
-  void run(Sample& sample) const { kernels::reduce(sample.cpu(), task(sample)); }
+  void run(Sample& sample) const { sample.submit(task(sample)); }
 };
 
 struct ReduceSum : Reduce<Reduction::Sum> {};

@@ -15,6 +15,12 @@ Examples statistics_examples() {
       {"normalize", [](In x) { return fn("normalize", x.image, {{"axis_names", "HW"}}); }},
       {"normalize", [](In x) { return fn("normalize", x.matrix, {{"stddev", x.ratio}}); }},
       {"normalize", [](In x) { return fn("normalize", x.matrix, {{"axes", 1}, {"batch", true}}); }},
+      {"normalize",
+       [](In x) {
+         return fn(
+             "normalize", x.image,
+             {{"axis_names", "HW"}, {"batch", true}, {"mean", 100}, {"dtype", DType::Float16}});
+       }},
       {"reductions.max", [](In x) { return fn("reductions.max", x.image, {{"axes", -1}}); }},
       {"reductions.mean", [](In x) { return fn("reductions.mean", x.image, {{"axes", {0, 1}}}); }},
       {"reductions.mean_square", [](In x) { return fn("reductions.mean_square", x.matrix); }},

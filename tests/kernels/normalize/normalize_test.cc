@@ -66,7 +66,7 @@ TEST(Normalize, MatchesAPlainLoopOverEverySetOfAxes) {
       const std::vector<double> expected = reference(task);
       for_each_simd_target([&] {
         std::ranges::fill(out.view().bytes(), std::byte{0x7f});
-        kernels::normalize(cpu, task);
+        kernels::run(cpu, task);
         expect_values(out.view(), expected);
       });
       ASSERT_EQ(cpu.scratchpad().used(), 0);
@@ -83,11 +83,11 @@ TEST(Normalize, SharesALargeSampleAmongThreadsWithTheSameResult) {
     const ConstTensorView in = input.view();
     const NormalizeTask task{{&in, 1}, {&out.view(), 1}, reduced_by_mask(shape, mask)};
     CpuContext forward;
-    kernels::normalize(forward, task);
+    kernels::run(forward, task);
     expect_values(out.view(), reference(task));
     const std::vector<std::byte> first = out.snapshot();
     BackwardContext backward;
-    kernels::normalize(backward, task);
+    kernels::run(backward, task);
     EXPECT_GT(backward.most_parts, 1);
     EXPECT_TRUE(out.snapshot() == first);
   }
@@ -119,7 +119,7 @@ TEST(Normalize, NeedsTheLargestOfItsKernelsScratchSpacesNotTheirSum) {
         })};
     ASSERT_GT(std::ranges::min(peaks), 0);
     const size_t statistics = 2 * means.size() * sizeof(double);
-    EXPECT_EQ(peak_of([&](CpuContext& cpu) { kernels::normalize(cpu, task); }),
+    EXPECT_EQ(peak_of([&](CpuContext& cpu) { kernels::run(cpu, task); }),
               statistics + std::ranges::max(peaks));
   }
 }

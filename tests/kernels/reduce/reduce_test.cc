@@ -64,7 +64,7 @@ TEST(Reduce, MatchesAPlainLoopOverEverySetOfAxes) {
       const std::vector<double> expected = reference(task);
       for_each_simd_target([&] {
         std::ranges::fill(task.out.bytes(), std::byte{0x7f});
-        kernels::reduce(cpu, task);
+        kernels::run(cpu, task);
         expect_values(task.out, expected);
       });
       ASSERT_EQ(cpu.scratchpad().used(), 0);
@@ -82,11 +82,11 @@ TEST(Reduce, SharesALargeSampleAmongThreadsWithTheSameResult) {
     const ReduceTask task{
         Reduction::MeanSquare, {values.view().data, DType::Float32, shape}, out.view()};
     CpuContext forward;
-    kernels::reduce(forward, task);
+    kernels::run(forward, task);
     expect_values(task.out, reference(task));
     const std::vector<std::byte> first = out.snapshot();
     BackwardContext backward;
-    kernels::reduce(backward, task);
+    kernels::run(backward, task);
     EXPECT_GT(backward.most_parts, 1);
     EXPECT_TRUE(out.snapshot() == first);
   }
@@ -104,7 +104,7 @@ TEST(Reduce, TakesEachElementOfALongRunOnce) {
       const std::vector<double> expected = reference(task);
       for_each_simd_target([&] {
         std::ranges::fill(task.out.bytes(), std::byte{0x7f});
-        kernels::reduce(cpu, task);
+        kernels::run(cpu, task);
         expect_values(task.out, expected);
       });
     }
@@ -121,8 +121,7 @@ TEST(Reduce, ExtremesKeepNaNWhereverItIs) {
       for_each_simd_target([&] {
         for (int64_t i = 0; i < shape.volume(); ++i) {
           in.randomize(rng).set(i, std::numeric_limits<double>::quiet_NaN());
-          kernels::reduce(cpu,
-                          {i % 2 == 0 ? Reduction::Min : Reduction::Max, in.view(), out.view()});
+          kernels::run(cpu, {i % 2 == 0 ? Reduction::Min : Reduction::Max, in.view(), out.view()});
           for (int64_t group = 0; group < out.view().size(); ++group) {
             ASSERT_EQ(std::isnan(out.view().get<double>(group)), group == i % out.view().size());
           }
@@ -139,9 +138,9 @@ TEST(Reduce, ExtremesUseEveryBitOfAnInteger) {
     const GuardedTensor in(dtype_of<T>, {333}, rng);
     const GuardedTensor out(dtype_of<T>, {1}, rng);
     for_each_simd_target([&] {
-      kernels::reduce(cpu, {Reduction::Min, in.view(), out.view()});
+      kernels::run(cpu, {Reduction::Min, in.view(), out.view()});
       EXPECT_EQ(out.view().values<T>()[0], std::ranges::min(in.view().values<T>()));
-      kernels::reduce(cpu, {Reduction::Max, in.view(), out.view()});
+      kernels::run(cpu, {Reduction::Max, in.view(), out.view()});
       EXPECT_EQ(out.view().values<T>()[0], std::ranges::max(in.view().values<T>()));
     });
   };
