@@ -23,7 +23,7 @@ struct EvaluateTask {
 void run(CpuContext& cpu, const EvaluateTask& task);
 
 /// The tasks point to one expression. The results are the CPU's, except for which NaN stands for a
-/// NaN, and that the functions which are not exact there are within the same bounds here.
+/// NaN, and that the functions of reals which are not exact there may differ by 8 ulps.
 void run(GpuContext& gpu, std::span<const EvaluateTask> tasks);
 
 }  // namespace stoker::kernels
