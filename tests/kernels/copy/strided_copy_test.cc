@@ -159,7 +159,6 @@ TEST(CopyPlan, MergesAxesThatAreAdjacentOnBothSides) {
 }
 
 TEST(FillOutside, SetsAllButTheKeptBox) {
-  CpuContext cpu;
   Rng rng(3, 0);
   CpuContext cpu;
   for (int trial = 0; trial < 200; ++trial) {
