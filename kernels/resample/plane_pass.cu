@@ -70,7 +70,7 @@ __device__ void blend_bytes(const uint8_t* in, int32_t stride, const float* weig
     sum = kEmptySum;
   }
   auto address = reinterpret_cast<uintptr_t>(in);
-#pragma unroll 2
+#pragma unroll 4
   for (; taps > 0; --taps, ++weights, address += static_cast<uint32_t>(stride)) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): one instruction rounds it down.
     const auto* words = reinterpret_cast<const uint32_t*>(address & ~uintptr_t{3});
@@ -92,21 +92,22 @@ __device__ void blend_bytes(const uint8_t* in, int32_t stride, const float* weig
   *reinterpret_cast<Packet<float, kChunk>*>(out) = sums;
 }
 
-/// `weighted_sum` of `kChunk` elements that lie `step` apart, as far as they are within `length`.
+/// `weighted_sum` of `kChunk` elements that lie `step` apart from `offset` on, as far as they are
+/// within `length` of it.
 template <class In>
-__device__ void blend_spaced(const In* in, int32_t stride, const float* weights, int32_t taps,
-                             int32_t step, int32_t length, float* out) {
+__device__ void blend_spaced(const In* in, uint32_t offset, int32_t stride, const float* weights,
+                             int32_t taps, int32_t step, int32_t length, float* out) {
   __builtin_assume(__isGlobal(in));
   float sums[kChunk];
   for (float& sum : sums) {
     sum = kEmptySum;
   }
 #pragma unroll 1
-  for (; taps > 0; --taps, ++weights, in += stride) {
+  for (; taps > 0; --taps, ++weights, offset += stride) {
     const float weight = __ldg(weights);
 #pragma unroll
     for (int i = 0; i < kChunk; ++i) {
-      const In element = i * step < length ? in[i * step] : In{};
+      const In element = i * step < length ? in[offset + i * step] : In{};
       sums[i] = fmaf(convert_element<float>(element), weight, sums[i]);
     }
   }
@@ -146,7 +147,7 @@ __device__ void blend_rows(const PlaneWalk& walk, const PlaneTile& tile, Lines& 
     float* out = &lines[row % kBand * kLine + row / kBand * chunks.divisor() * kChunk + start];
     const int32_t length = tile.in_length - start;
     if constexpr (!kIsByte) {
-      blend_spaced(in + offset, stride, weights, y.count, static_cast<int32_t>(chunks.divisor()),
+      blend_spaced(in, offset, stride, weights, y.count, static_cast<int32_t>(chunks.divisor()),
                    length, out);
     } else if (offset >= 3 && offset + (y.count - 1) * stride + kChunk + 4 <= in_size) {
       blend_bytes(in + offset, stride, weights, y.count, out);
@@ -223,7 +224,7 @@ __device__ void blend_columns(const PlaneWalk& walk, const PlaneTile& tile, cons
 
 /// With `kBytesOnly` it needs fewer registers.
 template <bool kBytesOnly>
-__global__ void __launch_bounds__(kThreads, kBytesOnly ? 4 : 3)
+__global__ void __launch_bounds__(kThreads, kBytesOnly ? 4 : 2)
     resample_planes(const PlaneWalk* __restrict__ walks, TileMap map) {
   __shared__ __align__(16) Lines lines;
   const Tile block = find_tile(map);

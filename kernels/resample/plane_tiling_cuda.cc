@@ -13,9 +13,11 @@ int64_t even_part(int64_t total, int64_t most) { return divide_up(total, divide_
 
 std::optional<PlaneTiling> tile_plane(const AxisFilter& x, Run columns, int64_t in_width,
                                       int64_t out_height, int64_t channels) {
-  // Neighbouring tiles both blend the input that they share.
+  // Neighbouring tiles both blend the input that they share, so a tile is narrowed, to make room
+  // for more rows, only while that is a small part of it.
   const int64_t overlap = (x.taps() + 1) * channels;
-  const int64_t width = PlaneTiling::kLine;
+  constexpr int64_t kNarrow = PlaneTiling::kLine / 2;
+  const int64_t width = 16 * overlap <= kNarrow ? kNarrow : PlaneTiling::kLine;
   if (2 * overlap > width) {
     return std::nullopt;
   }
