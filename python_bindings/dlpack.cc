@@ -52,7 +52,7 @@ PyObject* make_capsule(const Tensor& tensor, const Managed& header) {
   exported->managed.deleter = [](Managed* self) { delete static_cast<Export*>(self->manager_ctx); };
   DLTensor& described = exported->managed.dl_tensor;
   described.data = exported->memory.get();
-  described.device = {kDLCPU, 0};
+  described.device = {tensor.device().is_gpu() ? kDLCUDA : kDLCPU, tensor.device().index};
   described.ndim = exported->shape.rank();
   described.dtype = {type_code(tensor.dtype()), static_cast<uint8_t>(8 * size_of(tensor.dtype())),
                      1};
@@ -84,10 +84,16 @@ DType dtype_from(DLDataType type) {
                       " with ", int{type.bits}, " bits");
 }
 
+Device device_from(DLDevice device) {
+  if (device.device_type == kDLCUDA || device.device_type == kDLCUDAManaged) {
+    return Device::gpu(device.device_id);
+  }
+  require(device.device_type == kDLCPU || device.device_type == kDLCUDAHost,
+          "the data is neither on the cpu nor on a CUDA GPU; move it to one of them");
+  return {};
+}
+
 StridedView view_of(const DLTensor& described) {
-  const DLDeviceType device = described.device.device_type;
-  require(device == kDLCPU || device == kDLCUDAHost,
-          "the data is on a GPU or another device, not on the cpu; move it to the host");
   const DType dtype = dtype_from(described.dtype);
   const Shape shape(std::span(described.shape, described.ndim));
   Strides strides = dense_strides(shape, size_of(dtype));
@@ -107,6 +113,7 @@ StridedTensor take_over(PyObject* capsule) {
     is_read_only = (managed->flags & kReadOnlyFlag) != 0;
   }
   StridedTensor tensor(view_of(managed->dl_tensor));
+  tensor.device = device_from(managed->dl_tensor.device);
   tensor.is_read_only = is_read_only;
 
   // The producer's deleter may need the GIL, so a Python object is left to call it.

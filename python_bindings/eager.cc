@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "bindings.h"
+#include "devices.h"
 #include "gil.h"
 
 namespace stoker::python {
@@ -15,10 +16,14 @@ using Samples = EagerCall::Samples;
 /// `out` has a list for each output, of tensors that may be resized and views that may not.
 py::tuple run(std::string_view name, std::vector<Samples> inputs, const py::dict& keywords,
               std::vector<std::pair<std::string, Samples>> per_sample_arguments,
-              const py::list& out, std::string origin, bool keeps_channels_last) {
+              const py::list& out, std::string origin, bool keeps_channels_last,
+              std::optional<uintptr_t> stream) {
   EagerCall call{&default_registry().find(name), std::move(origin), std::move(inputs),
                  to_arguments(keywords), std::move(per_sample_arguments)};
   call.keeps_channels_last = keeps_channels_last;
+  if (stream) {
+    call.stream = stream_at(*stream);
+  }
 
   // The call works on copies, since Python may use the tensors while the GIL is released.
   std::deque<std::pair<py::object, Tensor>> resizable;

@@ -16,6 +16,15 @@ struct Reference {
 // Lock-free, so that a fork cannot leave it locked.
 std::atomic<Reference*> dropped{nullptr};
 
+struct DropLater {
+  void operator()(PyObject* /*object*/) const {
+    while (!dropped.compare_exchange_weak(reference->next, reference)) {
+    }
+  }
+
+  Reference* reference;
+};
+
 void reacquire_gil(PyThreadState* state) {
   try {
     PyEval_RestoreThread(state);
@@ -46,11 +55,11 @@ void without_gil(FunctionRef<void()> work) {
 }
 
 std::shared_ptr<PyObject> share(PyObject* object) {
-  auto* const reference = new Reference{Py_NewRef(object)};
-  return {object, [reference](PyObject*) {
-            while (!dropped.compare_exchange_weak(reference->next, reference)) {
-            }
-          }};
+  return {object, DropLater{new Reference{Py_NewRef(object)}}};
+}
+
+bool is_shared_reference(const std::shared_ptr<const void>& owner) {
+  return std::get_deleter<DropLater>(owner) != nullptr;
 }
 
 void release_dropped_references() {

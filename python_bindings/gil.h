@@ -5,15 +5,27 @@
 
 #include <exception>
 #include <memory>
+#include <optional>
 
 namespace stoker::python {
 
 /// Runs `work` with the GIL released, and rethrows what it throws.
 void without_gil(FunctionRef<void()> work);
 
+/// What `make` returns, made with the GIL released.
+template <class Make>
+auto made_without_gil(const Make& make) {
+  std::optional<decltype(make())> result;
+  without_gil([&] { result.emplace(make()); });
+  return *std::move(result);
+}
+
 /// A new reference to `object` that any thread may drop, with or without the GIL. The object is
 /// released by the next `release_dropped_references`.
 std::shared_ptr<PyObject> share(PyObject* object);
+
+/// Whether `owner` is an alias of what `share` returned.
+bool is_shared_reference(const std::shared_ptr<const void>& owner);
 
 /// Needs the GIL.
 void release_dropped_references();

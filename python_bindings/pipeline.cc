@@ -4,6 +4,7 @@
 #include <stoker/pipeline/serialization.h>
 
 #include "bindings.h"
+#include "devices.h"
 #include "gil.h"
 
 namespace stoker::python {
@@ -33,11 +34,17 @@ py::tuple run(const Pipeline& pipeline) {
   }
 }
 
-void feed(const Pipeline& pipeline,
-          const std::vector<std::pair<std::string, TensorList>>& batches) {
+/// Uses the batches in place. Those on a GPU are read after what is queued on `stream`.
+void feed(const Pipeline& pipeline, const std::vector<std::pair<std::string, TensorList>>& batches,
+          uintptr_t stream) {
   Feeds feeds;
-  for (const auto& [name, batch] : batches) {
-    feeds.emplace_back(name, Fed{batch});
+  for (const auto& named : batches) {
+    const auto prepare = [&] {
+      return pipeline.executor().prepare_feed(named.first, named.second, /*may_borrow=*/true,
+                                              stream_at(stream));
+    };
+    feeds.emplace_back(named.first,
+                       named.second.device().is_gpu() ? made_without_gil(prepare) : prepare());
   }
   pipeline.executor().feed(std::move(feeds));
 }
@@ -50,10 +57,18 @@ void feed_each(const Pipeline& pipeline, const std::vector<std::string>& names, 
   pipeline.executor().feed(std::move(feeds));
 }
 
-TensorList copy_into_pool(const Pipeline& pipeline, const TensorList& batch) {
-  TensorList copy;
-  without_gil([&] { copy = batch.clone(pipeline.executor().buffers()); });
-  return copy;
+TensorList copy_for(const Pipeline& pipeline, const std::string& name, const TensorList& batch,
+                    uintptr_t stream) {
+  return made_without_gil([&] {
+    return pipeline.executor()
+        .prepare_feed(name, batch, /*may_borrow=*/false, stream_at(stream))
+        .batch;
+  });
+}
+
+bool uses_gpu(const PipelineDefinition& definition) {
+  return std::ranges::any_of(definition.graph.entries,
+                             [](const auto& entry) { return entry.node->is_on_gpu; });
 }
 
 py::dict describe_reader(const Pipeline& pipeline, std::string_view name) {
@@ -87,11 +102,12 @@ int64_t iterate_by_epoch(const Pipeline& pipeline, std::string_view reader,
 
 void bind_definition(py::module_& module) {
   py::class_<PipelineOptions>(module, "Options")
-      .def(py::init<int, int, std::optional<int64_t>, int>())
+      .def(py::init<int, int, std::optional<int64_t>, int, GpuIndex>())
       .def_readonly("batch_size", &PipelineOptions::batch_size)
       .def_readonly("num_threads", &PipelineOptions::num_threads)
       .def_readonly("seed", &PipelineOptions::seed)
-      .def_readonly("prefetch_queue_depth", &PipelineOptions::prefetch_queue_depth);
+      .def_readonly("prefetch_queue_depth", &PipelineOptions::prefetch_queue_depth)
+      .def_readonly("device_id", &PipelineOptions::device_id);
   py::class_<PipelineDefinition>(module, "Definition")
       .def(py::init([](std::vector<DataNode> outputs, const std::vector<DataNode>& others) {
         return PipelineDefinition{Graph::collect(std::move(outputs), others)};
@@ -100,6 +116,7 @@ void bind_definition(py::module_& module) {
       .def_static("deserialize",
                   [](std::string_view bytes) { return deserialize(bytes, default_registry()); })
       .def("serialize", [](const PipelineDefinition& self) { return py::bytes(serialize(self)); })
+      .def("uses_gpu", uses_gpu)
       .def("build", build);
 }
 
@@ -110,7 +127,7 @@ void bind_pipeline(py::module_& module) {
   py::class_<Pipeline, Holder<Pipeline>>(module, "Pipeline")
       .def("run", run)
       .def("feed", feed)
-      .def("copy_into_pool", copy_into_pool)
+      .def("copy_for", copy_for)
       .def("describe_reader", describe_reader)
       .def("reader_names", reader_names)
       .def("iterate_by_epoch", iterate_by_epoch)
@@ -130,6 +147,7 @@ void bind_pipeline(py::module_& module) {
            [](const Pipeline& self, const std::vector<std::string>& names) {
              return self.executor().await_feeds(names);
            })
+      .def("gpu_index", [](const Pipeline& self) { return index_of(self.executor().device()); })
       .def("resume", [](const Pipeline& self) { self.executor().resume(); })
       .def("prefetch", [](const Pipeline& self) { self.executor().prefetch(); })
       .def("delivered_count",

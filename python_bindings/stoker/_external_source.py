@@ -4,7 +4,7 @@ import inspect
 import itertools
 from typing import Any
 
-from . import _graph, _options
+from . import _graph, _options, _streams
 from ._errors import ArgumentError, calling_line, suggestion
 from ._sources import Source
 
@@ -35,12 +35,15 @@ def external_source(
     no_copy: bool | None = False,
     blocking: bool | None = False,
     repeat_last: bool = False,
+    cuda_stream: Any = None,
     **arguments: Any,
 ) -> Any:
     """Brings data from Python into a pipeline.
 
     A batch is a list of arrays, an array with samples along its first axis, or another pipeline's
-    output. It may be shorter than `batch_size`. Arrays may be of NumPy or any library with DLPack.
+    output. It may be shorter than `batch_size`. Arrays may be of NumPy or any library with DLPack
+    or `__cuda_array_interface__`. With `device="gpu"`, data on the pipeline's GPU stays there and
+    host data is uploaded. Otherwise data on a GPU is downloaded.
 
     Args:
         source: A callable, an iterable or a generator function. A callable may take one argument:
@@ -62,15 +65,15 @@ def external_source(
             that passes them through, is done with.
         blocking: When nothing was fed, wait for another thread to feed instead of failing.
         repeat_last: When nothing new was fed, use the last batch again.
+        cuda_stream: What the source gives on a GPU is read after what is queued on this stream, as
+            well as after what the array's library has queued for it.
 
-    `parallel`, `prefetch_queue_depth`, `cuda_stream` and `use_copy_kernel` are accepted and
-    ignored.
+    `parallel`, `prefetch_queue_depth` and `use_copy_kernel` are accepted and ignored.
     """
     label = f"external_source ({calling_line()})"
     number = next(_numbers)
     base = name or f"__external_source_{number}"
-    for hint in ("parallel", "cuda_stream"):
-        arguments.pop(hint, None)
+    arguments.pop("parallel", None)
     try:
         _check_spelling(arguments)
         if num_outputs is not None:
@@ -91,6 +94,7 @@ def external_source(
                 wants_batch_info=bool(batch_info),
                 no_copy=bool(no_copy),
                 number=number,
+                stream=None if cuda_stream is None else _streams.handle("cuda_stream", cuda_stream),
             )
     except ArgumentError as error:
         raise ArgumentError(f"{label}: {error}") from None

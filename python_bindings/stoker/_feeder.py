@@ -4,8 +4,8 @@ import threading
 import weakref
 from collections.abc import Iterable
 
-from . import _native
-from ._errors import ArgumentError
+from . import _native, _streams
+from ._errors import ArgumentError, Error
 from ._sources import BatchInfo, Source
 
 # A source that is stuck must not hold up the interpreter's exit for longer.
@@ -104,7 +104,9 @@ class Feeder:
             if (source := reference()) is None:
                 raise ArgumentError("the pipeline is closed")
             try:
-                lists, ran_out = source.fetch(self._pipeline, self._batch_size, self._next)
+                lists, ran_out = source.fetch(
+                    self._pipeline, self.names, self._batch_size, self._next
+                )
                 batches.update(zip(source.names, lists, strict=True))
                 if ran_out:
                     is_last, size = True, min(size, lists[0].size())
@@ -118,8 +120,10 @@ class Feeder:
                 # The other sources may have more, or be endless.
                 batches = {name: _first(batch, size) for name, batch in batches.items()}
             try:
-                self._pipeline.feed([(name, batches[name]) for name in self.names])
-            except ArgumentError as error:
+                self._pipeline.feed(
+                    [(name, batches[name]) for name in self.names], _streams.DEFAULT
+                )
+            except Error as error:
                 failure = error
         if failure is not None:
             self._pipeline.feed_error(self.names, failure)

@@ -6,7 +6,9 @@ from typing import Any
 
 from ._enums import DALIDataType, to_dali_type
 from ._errors import ArgumentError, suggestion
-from .tensors import TensorListCPU
+from .tensors import TensorList
+
+CPU_ONLY_DEVICE_ID = -99999
 
 #: Keyword arguments that tune DALI's executor and do not affect results.
 HINTS = (
@@ -47,6 +49,15 @@ def seed(value: Any) -> int | None:
     return (number + 2**63) % 2**64 - 2**63
 
 
+def device_id(value: Any) -> int | None:
+    """A GPU's index, or None if none is named, which DALI also writes as two negative numbers."""
+    if value is None or (number := integer("device_id", value)) in (-1, CPU_ONLY_DEVICE_ID):
+        return None
+    if not 0 <= number < 2**31:
+        raise ArgumentError(f"'device_id' must be the index of a GPU or None, not {number}")
+    return number
+
+
 def prefetch_depth(value: Any) -> int:
     """DALI also takes a depth for each stage."""
     depths = value.values() if isinstance(value, Mapping) else [value]
@@ -63,7 +74,7 @@ def check_hints(hints: Mapping[str, Any], known: Sequence[str]) -> None:
             raise ArgumentError(f"a pipeline has no argument '{name}'{ending}")
 
 
-def check_outputs(outputs: Sequence[TensorListCPU], expected: Mapping[str, Any]) -> None:
+def check_outputs(outputs: Sequence[TensorList], expected: Mapping[str, Any]) -> None:
     """Compares a batch with `output_dtype`, `output_ndim` and `output_layout`."""
     for argument, wanted in expected.items():
         wanted = wanted if isinstance(wanted, list | tuple) else [wanted] * len(outputs)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _eager_call
-from ._devices import check_is_host
+from . import _eager_call, _tensor_list
+from ._eager_operands import is_batch
 from ._enums import DALIDataType
 from ._errors import ArgumentError
-from .tensors import TensorListCPU
+from .tensors import TensorCPU, TensorList
 
 _Values = npt.NDArray[np.float64]
 
@@ -33,6 +33,7 @@ class RunningStats:
         ):
             raise ArgumentError(f"'axis' must be a number or one letter, not {axis!r}")
         self._axis = axis
+        self._device = "cpu"
         self._count = 0
         self._mean: _Values = np.zeros(0)
         self._squared_deviations: _Values = np.zeros(0)
@@ -43,7 +44,8 @@ class RunningStats:
 
     @property
     def device(self) -> str:
-        return "cpu"
+        """Where host data is reduced. Data on a GPU is reduced where it is."""
+        return self._device
 
     @property
     def count(self) -> int:
@@ -65,12 +67,16 @@ class RunningStats:
         return np.sqrt(self.variance(ddof))
 
     def to(self, device: Any) -> "RunningStats":
-        check_is_host(device)
+        """Sets `device`. The results stay NumPy arrays, since arguments are read on the CPU."""
+        # Making a tensor there is what finds out whether there is such a device.
+        self._device = TensorCPU.empty().to(device).device
         return self
 
     def update(self, data: Any, layout: str | None = None) -> "RunningStats":
         """Takes in one sample, a list of samples or a pipeline's batch."""
-        batch = TensorListCPU(data if _eager_call.is_batch(data) else [data], layout)
+        batch = _tensor_list.wrap(_tensor_list.borrow(data if is_batch(data) else [data], layout))
+        if batch.device == "cpu":
+            batch = batch.to(self._device)
         channel = self._channel_axis(batch)
         reduction = {
             "axes": [axis for axis in range(batch.ndim()) if axis != channel],
@@ -79,6 +85,7 @@ class RunningStats:
         }
         means = _eager_call.run("reductions.mean", [batch], reduction)
         variances = _eager_call.run("reductions.variance", [batch, means], reduction)
+        means, variances = means.as_cpu(), variances.as_cpu()
         # Gathered apart, so that a sample which is refused leaves the state as it was.
         seen = RunningStats()
         for shape, mean, variance in zip(batch.shape(), means, variances, strict=True):
@@ -123,7 +130,7 @@ class RunningStats:
             self._mean = np.where(np.isfinite(step), self._mean + step * share, whole)
         self._count += count
 
-    def _channel_axis(self, batch: TensorListCPU) -> int:
+    def _channel_axis(self, batch: TensorList) -> int:
         rank, layout = batch.ndim(), batch.layout()
         axis = self._axis if self._axis is not None else "C" if "C" in layout else -1
         if isinstance(axis, str) and axis in layout:

@@ -1,13 +1,12 @@
 """Python callables and iterables as sources of batches."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from . import _arrays, _native
+from . import _native, _streams, _tensor_list
 from ._errors import ArgumentError
-from .tensors import TensorListCPU
 
 _CYCLES: dict[object, str] = {
     None: "no",
@@ -110,25 +109,27 @@ class Source:
     no_copy: bool
     #: Sources are called in this order.
     number: int
+    #: What it gives on a GPU is read after what is queued on this stream.
+    stream: int | None
 
     def __post_init__(self) -> None:
         self._callback = _as_callback(self.source, self.cycle)
 
     def fetch(
-        self, pipeline: _native.Pipeline, batch_size: int, where: BatchInfo
+        self, pipeline: _native.Pipeline, used: Collection[str], batch_size: int, where: BatchInfo
     ) -> tuple[list[_native.TensorList], bool]:
         """One batch per output, and whether the source ran out while making it.
 
-        Raises `StopIteration` if it had nothing at all.
+        Raises `StopIteration` if it had nothing at all. `used` names the outputs in the graph.
         """
         if not self.is_batched:
-            return self._fetch_samples(pipeline, batch_size, where)
+            return self._fetch_samples(pipeline, used, batch_size, where)
         item = self._callback(where if self.wants_batch_info else where.iteration)
-        batches = self._convert(item, lambda part: TensorListCPU(part)._list)
-        return [self._keep(pipeline, batch) for batch in batches], False
+        batches = self._convert(item, lambda part: _tensor_list.borrow(part, None, self.stream))
+        return self._keep(pipeline, used, batches), False
 
     def _fetch_samples(
-        self, pipeline: _native.Pipeline, batch_size: int, where: BatchInfo
+        self, pipeline: _native.Pipeline, used: Collection[str], batch_size: int, where: BatchInfo
     ) -> tuple[list[_native.TensorList], bool]:
         rows, failure = [], None
         for index in range(batch_size):
@@ -136,8 +137,8 @@ class Source:
             try:
                 item = self._callback(SampleInfo(position, index, where.iteration, where.epoch_idx))
                 # Kept at once, since the source may reuse its buffer for the next sample.
-                parts = self._convert(item, lambda x: _native.TensorList([_arrays.borrow(x)]))
-                rows.append([self._keep(pipeline, part).sample(0) for part in parts])
+                parts = self._convert(item, lambda x: _tensor_list.borrow([x], None, self.stream))
+                rows.append([part.sample(0) for part in self._keep(pipeline, used, parts)])
             except StopIteration:
                 if not rows and failure is None:
                     raise
@@ -170,5 +171,13 @@ class Source:
         except ArgumentError as error:
             raise ArgumentError(f"{self.label}: {error}") from None
 
-    def _keep(self, pipeline: _native.Pipeline, batch: _native.TensorList) -> _native.TensorList:
-        return batch if self.no_copy else pipeline.copy_into_pool(batch)
+    def _keep(
+        self, pipeline: _native.Pipeline, used: Collection[str], batches: list[_native.TensorList]
+    ) -> list[_native.TensorList]:
+        if self.no_copy:
+            return batches
+        stream = self.stream or _streams.DEFAULT
+        return [
+            pipeline.copy_for(name, batch, stream) if name in used else batch
+            for name, batch in zip(self.names, batches, strict=True)
+        ]

@@ -1,9 +1,13 @@
 """Every stateless operator, run at once: `eager.resize(image, size=[64, 64])`.
 
-An input is one sample: an array of NumPy, of Stoker or of any library with DLPack, with any
-strides. A `TensorListCPU` or a list of arrays is a batch, and gives a `TensorListCPU`. Otherwise
-the result is of the first array's kind if that is NumPy's or PyTorch's, and else a `TensorCPU`. A
-channels-last input gives a channels-last result.
+An input is one sample: an array of NumPy, of Stoker or of any library with DLPack or
+`__cuda_array_interface__`, with any strides. A `TensorList` or a list of arrays is a batch, and
+gives a `TensorList`. Otherwise the result is of the first array's kind if that is NumPy's,
+PyTorch's or CuPy's, and else a `Tensor`. A channels-last input gives a channels-last result.
+
+A call runs where its inputs are. Plain numbers, lists and scalars follow the others. On a GPU it
+behaves as if it were queued on the stream of the arrays' library, or on the default stream for
+Stoker's own. If that stream is not known, the call waits for its result.
 
 Beside the operator's arguments, each function takes `layout`, which names the input's axes unless
 the operator has an argument of that name, and `out`, which receives the result. Python's operators

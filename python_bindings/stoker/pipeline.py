@@ -8,13 +8,13 @@ import weakref
 from collections.abc import Callable
 from typing import Any, overload
 
-from . import _graph, _native, _options
+from . import _graph, _native, _options, _streams, _tensor_list
 from ._errors import ArgumentError, forward_native_warnings
 from ._feeder import Feeder
 from ._graph import DataNode
 from ._sources import Source
 from ._values import ScalarConstant
-from .tensors import TensorListCPU
+from .tensors import TensorList
 
 __all__ = ["DataNode", "Pipeline", "pipeline_def"]
 
@@ -29,7 +29,8 @@ class Pipeline:
     Args:
         batch_size: Samples in a batch.
         num_threads: Worker threads. By default, the CPUs that this process may use.
-        device_id: Unused while every operator runs on the CPU.
+        device_id: The GPU, if the graph uses one. By default it is the current device of the thread
+            that builds the pipeline. With `types.CPU_ONLY_DEVICE_ID`, using one is an error.
         seed: Decides sample order and random numbers. By default it is random.
         exec_pipelined: False is the same as `prefetch_queue_depth=1`.
         prefetch_queue_depth: Batches that are being made or are ready, ahead of `run`.
@@ -60,7 +61,8 @@ class Pipeline:
         _options.check_hints(hints, _ARGUMENTS)
         self._batch_size = _options.count("batch_size", batch_size)
         self._num_threads = _options.count("num_threads", num_threads)
-        self._device_id = device_id
+        self._device_id = _options.device_id(device_id)
+        self._is_cpu_only = device_id == _options.CPU_ONLY_DEVICE_ID
         chosen = _options.seed(seed)
         self._seed = int.from_bytes(os.urandom(7), "little") if chosen is None else chosen
         self._depth = _options.prefetch_depth(prefetch_queue_depth) if exec_pipelined else 1
@@ -89,6 +91,9 @@ class Pipeline:
 
     @property
     def device_id(self) -> int | None:
+        """The GPU that was asked for, or else the one that the built pipeline uses."""
+        if self._device_id is None and self._built is not None:
+            return self._built.gpu_index()
         return self._device_id
 
     @property
@@ -136,15 +141,23 @@ class Pipeline:
         """Validates the graph and opens its datasets. The other methods call it if need be."""
         self._build()
 
-    def run(self, /, **inputs: Any) -> tuple[TensorListCPU, ...]:
+    def run(self, /, cuda_stream: Any = None, **inputs: Any) -> tuple[TensorList, ...]:
         """The next batch of an endless stream, one list per output.
 
         If a sample is bad it raises `DataError`, and the next call goes on with the next batch.
-        Keyword arguments are given to `feed_input` first.
+        Other keyword arguments are given to `feed_input` first.
+
+        It does not wait for the GPU: sharing or copying an output there orders what is needed. With
+        `cuda_stream`, whatever is queued on that stream from now on also starts after the outputs.
         """
+        stream = None if cuda_stream is None else _streams.handle("cuda_stream", cuda_stream)
         for name, data in inputs.items():
-            self.feed_input(name, data)
-        return self._run()[0]
+            self.feed_input(name, data, cuda_stream=cuda_stream)
+        outputs = self._run()[0]
+        if stream is not None:
+            for output in outputs:
+                output._list.order_before(stream)
+        return outputs
 
     def feed_input(
         self,
@@ -154,17 +167,24 @@ class Pipeline:
         cuda_stream: Any = None,
         use_copy_kernel: bool = False,
     ) -> None:
-        """Queues a batch for an `external_source`, given as its node or its name."""
+        """Queues a batch for an `external_source`, given as its node or its name.
+
+        Data on a GPU is read after what its library has queued for it, and after what is queued on
+        `cuda_stream`. Without `no_copy`, it may be overwritten as soon as this returns.
+        """
         built = self._build()
         name = data_node.name if isinstance(data_node, DataNode) else data_node
         if self._feeder is not None and name in self._feeder.names:
             raise ArgumentError(f"the input '{name}' has a 'source', so it cannot be fed")
         borrows = built.borrows(name)
         try:
-            batch = TensorListCPU(data, layout or None)._list
+            stream = _streams.handle("cuda_stream", cuda_stream)
+            batch = _tensor_list.borrow(
+                data, layout or None, None if cuda_stream is None else stream
+            )
         except ArgumentError as error:
             raise ArgumentError(f"cannot feed the input '{name}': {error}") from None
-        built.feed([(name, batch if borrows else built.copy_into_pool(batch))])
+        built.feed([(name, batch if borrows else built.copy_for(name, batch, stream))], stream)
 
     def reset(self) -> None:
         """Begins the next epoch of the Python sources, if they have ended this one."""
@@ -234,6 +254,7 @@ class Pipeline:
         options: dict[str, Any] = {
             "batch_size": stored.batch_size,
             "num_threads": stored.num_threads or None,
+            "device_id": stored.device_id,
             "seed": stored.seed,
             "prefetch_queue_depth": stored.prefetch_queue_depth,
         }
@@ -255,8 +276,13 @@ class Pipeline:
             raise ArgumentError("the pipeline has no outputs; call set_outputs first")
         if self._batch_size is None:
             raise ArgumentError("the pipeline needs a 'batch_size'")
+        if self._is_cpu_only and self._definition.uses_gpu():
+            raise ArgumentError(
+                "the graph uses the GPU, but 'device_id' is CPU_ONLY_DEVICE_ID; give a GPU's "
+                "index, or None for the current one"
+            )
         self._definition.options = _native.Options(
-            self._batch_size, self._num_threads or 0, self._seed, self._depth
+            self._batch_size, self._num_threads or 0, self._seed, self._depth, self._device_id
         )
         return self._definition
 
@@ -293,13 +319,13 @@ class Pipeline:
     def _delivered_short_batch(self) -> bool:
         return self._feeder is not None and self._feeder.delivered_short_batch()
 
-    def _run(self) -> tuple[tuple[TensorListCPU, ...], int]:
+    def _run(self) -> tuple[tuple[TensorList, ...], int]:
         """The next batch, and how many of its samples are not an iterator's padding."""
         built = self._build()
         if self._feeder is not None:
             self._feeder.request()
         lists, valid_count = built.run()
-        outputs = tuple(map(TensorListCPU, lists))
+        outputs = tuple(map(_tensor_list.wrap, lists))
         if self._expected:
             _options.check_outputs(outputs, self._expected)
         return outputs, valid_count

@@ -5,6 +5,7 @@ from typing import Any
 
 from . import _graph, _values
 from ._enums import DALIDataType, DALIImageType, DALIInterpType, to_dali_type, to_numpy_type
+from ._options import CPU_ONLY_DEVICE_ID
 from ._sources import BatchInfo, SampleInfo
 from ._values import ScalarConstant
 
@@ -42,8 +43,6 @@ NHWC = "HWC"
 NFCHW = "FCHW"
 NFHWC = "FHWC"
 SAME = ""
-
-CPU_ONLY_DEVICE_ID = -99999
 
 
 def Constant(  # noqa: N802

@@ -5,7 +5,12 @@ from support import build, write_photos
 
 import stoker
 from stoker import fn
-from stoker.plugin.pytorch import DALIClassificationIterator, DALIGenericIterator, LastBatchPolicy
+from stoker.plugin.pytorch import (
+    DALIClassificationIterator,
+    DALIGenericIterator,
+    LastBatchPolicy,
+    feed_ndarray,
+)
 
 FILL, DROP, PARTIAL = LastBatchPolicy
 
@@ -121,3 +126,10 @@ def test_the_short_last_batch_of_a_source_of_samples(policy, last, depth):
     pipe = build(graph, prefetch_queue_depth=depth)
     iterator = DALIGenericIterator(pipe, ["x"], last_batch_policy=policy)
     assert [epoch(iterator) for _ in range(3)] == [[[0, 1], [2, 3], *last]] * 3
+
+
+def test_feed_ndarray_copies_into_a_matching_tensor():
+    batch = stoker.tensors.TensorListCPU(np.float32([[1, 2], [3, 4]]))
+    assert feed_ndarray(batch, torch.empty(2, 2)).tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(stoker.ArgumentError, match=r"\[2, 2\].*'arr' has \[4\]"):
+        feed_ndarray(batch, torch.empty(4))

@@ -79,3 +79,23 @@ def test_pickling_keeps_values_and_layout(protocol):
     copy = pickle.loads(pickle.dumps(batch, protocol))
     assert [np.asarray(sample).tolist() for sample in copy] == [[1], [2, 3]]
     assert (copy.dtype, copy.layout()) == (types.INT8, "x")
+
+
+def test_a_ragged_batch_is_reshaped_and_copied_out_in_order():
+    batch = TensorListCPU([np.int16([1, 2]), np.int16([3, 4, 5, 6])])
+    assert np.asarray(batch.as_reshaped_tensor([2, 3])).tolist() == [[1, 2, 3], [4, 5, 6]]
+    copy = np.zeros(7, "int16")
+    batch.copy_to_external(copy.ctypes.data)
+    assert copy.tolist() == [1, 2, 3, 4, 5, 6, 0]
+    with pytest.raises(ArgumentError, match=r"6 elements.*\(2, 2\) has 4"):
+        batch.as_reshaped_tensor([2, 2])
+    with pytest.raises(ArgumentError, match="back to back"):
+        batch.data_ptr()
+    with pytest.raises(ArgumentError, match="'ptr' is null"):
+        batch.copy_to_external(0)
+
+
+def test_a_contiguous_batch_has_one_address():
+    array = np.ones((2, 3))
+    batch = TensorListCPU(array)
+    assert batch.data_ptr() == batch.as_reshaped_tensor([6]).data_ptr() == array.ctypes.data

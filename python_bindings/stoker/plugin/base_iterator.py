@@ -8,13 +8,13 @@ from typing import TypeVar
 from .. import _options
 from .._errors import ArgumentError, DataError, warn
 from ..pipeline import Pipeline
-from ..tensors import TensorListCPU
+from ..tensors import TensorList
 
 __all__ = ["LastBatchPolicy"]
 
 _Self = TypeVar("_Self", bound="_BaseIterator")
 #: One pipeline's outputs, and how many of their samples to hand over. None means all.
-_Step = tuple[tuple[TensorListCPU, ...], int | None]
+_Step = tuple[tuple[TensorList, ...], int | None]
 
 
 class LastBatchPolicy(enum.Enum):

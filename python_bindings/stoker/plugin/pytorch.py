@@ -1,20 +1,52 @@
 """DALI's iterators for PyTorch. The tensors share the pipeline's memory, and stay valid."""
 
+import contextlib
 from collections.abc import Sequence
+from typing import Any
 
 import torch
-from torch.utils.dlpack import from_dlpack
 
+from .. import _streams, _torch
 from .._errors import ArgumentError
 from ..pipeline import Pipeline
-from ..tensors import TensorListCPU
+from ..tensors import Tensor, TensorList
 from .base_iterator import LastBatchPolicy, _BaseIterator
 
-__all__ = ["DALIClassificationIterator", "DALIGenericIterator", "LastBatchPolicy"]
+__all__ = ["DALIClassificationIterator", "DALIGenericIterator", "LastBatchPolicy", "feed_ndarray"]
+
+
+def feed_ndarray(
+    dali_tensor: Tensor | TensorList, arr: torch.Tensor, cuda_stream: Any = None
+) -> torch.Tensor:
+    """Copies a tensor or a batch into `arr`, which must have its shape and dtype, and returns that.
+
+    A copy from a GPU is queued on `cuda_stream`, which is by default PyTorch's current stream.
+    """
+    tensor = dali_tensor.as_tensor() if isinstance(dali_tensor, TensorList) else dali_tensor
+    stream = None
+    if cuda_stream is not None and (index := tensor._gpu_index()) is not None:
+        stream = _as_torch_stream(_streams.handle("cuda_stream", cuda_stream), index)
+    with contextlib.nullcontext() if stream is None else torch.cuda.stream(stream):
+        source = _torch.from_stoker(tensor)
+        if (source.shape, source.dtype) != (arr.shape, arr.dtype):
+            raise ArgumentError(
+                f"the data has the shape {list(source.shape)} and {source.dtype}, but 'arr' has "
+                f"{list(arr.shape)} and {arr.dtype}; give one that matches"
+            )
+        return arr.copy_(source)
+
+
+def _as_torch_stream(handle: int, gpu_index: int) -> Any:
+    cuda: Any = torch.cuda
+    if handle == _streams.DEFAULT:
+        return cuda.default_stream(gpu_index)
+    return cuda.ExternalStream(handle, gpu_index)
 
 
 class DALIGenericIterator(_BaseIterator):
     """Yields, for each step of an epoch, a list with one dict of tensors per pipeline.
+
+    Outputs on a GPU become CUDA tensors, ready for the stream that is current at that step.
 
     Args:
         pipelines: A pipeline, or a list of them with one batch size.
@@ -63,9 +95,7 @@ class DALIGenericIterator(_BaseIterator):
     def next(self) -> list[dict[str, torch.Tensor]]:
         return self.__next__()
 
-    def _convert(
-        self, outputs: Sequence[TensorListCPU], kept: int | None
-    ) -> dict[str, torch.Tensor]:
+    def _convert(self, outputs: Sequence[TensorList], kept: int | None) -> dict[str, torch.Tensor]:
         if len(outputs) != len(self.output_map):
             raise ArgumentError(
                 f"the pipeline has {len(outputs)} outputs, but there are keys for "
@@ -77,8 +107,7 @@ class DALIGenericIterator(_BaseIterator):
                 batch = output.as_tensor()
             except ArgumentError as error:
                 raise ArgumentError(f"output '{key}': {error}") from None
-            # PyTorch has no read-only tensors.
-            tensor = from_dlpack(batch.__dlpack__(copy=batch._is_read_only()))
+            tensor = _torch.from_stoker(batch)
             tensors[key] = tensor if kept is None or kept >= len(output) else tensor[:kept]
         return tensors
 

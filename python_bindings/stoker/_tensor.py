@@ -1,0 +1,229 @@
+"""One dense tensor, on either device."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from . import _arrays, _cuda_array_interface, _devices, _native, _streams
+from ._arrays import DLPACK_CPU, DLPACK_CUDA
+from ._enums import DALIDataType, to_dali_type
+from ._errors import ArgumentError
+
+_NO_SYNCHRONIZATION = -1
+
+
+def extents(shape: int | Sequence[int]) -> list[int]:
+    sizes = [operator.index(size) for size in (shape if isinstance(shape, Sequence) else [shape])]
+    if not all(0 <= size < 2**63 for size in sizes):
+        raise ArgumentError(f"sizes must be from 0 to 2**63, but are {sizes}")
+    return sizes
+
+
+def dlpack_device(gpu_index: int | None) -> tuple[int, int]:
+    return (DLPACK_CPU, 0) if gpu_index is None else (DLPACK_CUDA, gpu_index)
+
+
+def check_place(kind: str, gpu_index: int | None) -> None:
+    """Refuses data that is not where the class called `kind` keeps it."""
+    if kind.endswith("GPU") != (gpu_index is not None):
+        place = _devices.name(gpu_index)
+        fitting, target = ("CPU", "gpu") if gpu_index is None else ("GPU", "cpu")
+        raise ArgumentError(
+            f"the data is on {place}, so it cannot be a {kind}; use {kind[:-3]}{fitting}(data)"
+            f'.to("{target}")'
+        )
+
+
+def wrap(tensor: _native.Tensor) -> "Tensor":
+    return TensorCPU(tensor) if tensor._gpu_index() is None else TensorGPU(tensor)
+
+
+def _rebuild(values: npt.NDArray[Any], dtype: DALIDataType, layout: str, device: str) -> "Tensor":
+    return TensorCPU(values, layout).astype(dtype).to(device)
+
+
+class Tensor(_native.Tensor):
+    """What `TensorCPU` and `TensorGPU` share."""
+
+    _kind: str
+
+    def __init__(self, data: Any, layout: str | None = None) -> None:
+        """Shares the memory of an array, unless that is strided."""
+        super().__init__(_arrays.borrow(data))
+        check_place(self._kind, self._gpu_index())
+        if layout is not None:
+            self._set_layout(layout)
+
+    @property
+    def dtype(self) -> DALIDataType:
+        return DALIDataType(self._dtype())
+
+    @property
+    def device(self) -> str:
+        """Either "cpu" or "gpu:N"."""
+        return _devices.name(self._gpu_index())
+
+    def to(self, device: Any) -> "Tensor":
+        """The same data on `device`. It never changes the dtype; `astype` does."""
+        index = _devices.gpu_index(device)
+        return self if index == self._gpu_index() else wrap(self._to(index))
+
+    def as_cpu(self) -> "Tensor":
+        return self.to("cpu")
+
+    def astype(self, dtype: Any) -> "Tensor":
+        """The data converted as by `fn.cast`. It is no copy if it has `dtype` already."""
+        return wrap(self._astype(to_dali_type(dtype)))
+
+    def capacity(self) -> int:
+        """The elements that fit without allocating."""
+        return self._capacity()
+
+    def reserve(self, count: int) -> None:
+        """Makes room for `count` elements, keeping the present ones. A view cannot grow."""
+        self._reserve(extents([count])[0])
+
+    def resize(self, shape: int | Sequence[int]) -> None:
+        """Takes `shape`, with unspecified values, in the same memory if that is large enough.
+
+        `resize(0)` lets an eager call reuse it as `out` for any shape, without a warning.
+        """
+        self._resize(extents(shape))
+
+    def shape(self) -> list[int]:
+        return self._shape()
+
+    def ndim(self) -> int:
+        return len(self._shape())
+
+    def layout(self) -> str:
+        """One letter per axis, or an empty string."""
+        return self._layout()
+
+    def set_layout(self, layout: str | None) -> None:
+        self._set_layout(layout or "")
+
+    def source_info(self) -> str:
+        """Where the sample came from, such as a file's path, or an empty string."""
+        return self._source()
+
+    def data_ptr(self) -> int:
+        """The address of the first element. On a GPU, it first waits for the values."""
+        if self._gpu_index() is not None:
+            self._wait()
+        return self._address()
+
+    def copy_to_external(
+        self,
+        ptr: Any,
+        cuda_stream: Any = None,
+        non_blocking: bool = False,
+        use_copy_kernel: bool = False,
+    ) -> None:
+        """Copies the elements to the address `ptr`, which must have room for them.
+
+        From a GPU the copy is queued on `cuda_stream`, and waited for unless `non_blocking`.
+        """
+        if (address := _streams.as_address(ptr)) is None:
+            raise ArgumentError(f"'ptr' must be an integer or a ctypes.c_void_p, not {ptr!r:.80}")
+        self._copy_out(address, _streams.handle("cuda_stream", cuda_stream), not non_blocking)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> npt.NDArray[Any]:
+        if self._gpu_index() is not None:
+            raise ArgumentError(
+                f"NumPy cannot read data that is on {self.device}; call as_cpu() on it first"
+            )
+        if self.dtype == DALIDataType.BFLOAT16:
+            # NumPy lacks the type, but float32 holds every value.
+            if copy is False:
+                raise ValueError("NumPy cannot view bfloat16 data; use DLPack or astype")
+            return self.astype(DALIDataType.FLOAT).__array__(dtype)
+        view = np.asarray(memoryview(self))
+        return view.astype(view.dtype if dtype is None else dtype, copy=bool(copy))
+
+    def __dlpack__(
+        self,
+        stream: Any = None,
+        *,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        is_versioned = max_version is not None and max_version[0] >= 1
+        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
+            if tuple(dl_device) != dlpack_device(None) or copy is False:
+                raise BufferError(
+                    f"a tensor on {self.device} cannot be shared with the device {dl_device}; move "
+                    "it with to() or as_cpu()"
+                )
+            return self._to(None)._to_dlpack(is_versioned, bool(copy), None)
+        is_ordered = self._gpu_index() is not None and stream != _NO_SYNCHRONIZATION
+        handle = _streams.protocol_handle(stream) if is_ordered else None
+        return self._to_dlpack(is_versioned, bool(copy), handle)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack_device(self._gpu_index())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (np.asarray(self.as_cpu()), self.dtype, self.layout(), self.device)
+
+    def __repr__(self) -> str:
+        place = "" if self._gpu_index() is None else f", device={self.device!r}"
+        return (
+            f"{self._kind}(dtype={self.dtype.name}, layout={self.layout()!r}, "
+            f"shape={self.shape()}{place})"
+        )
+
+
+class TensorCPU(Tensor):
+    """A dense tensor on the host.
+
+    `numpy.asarray` and every `from_dlpack` view it without a copy. Nothing overwrites its memory
+    while it or any such view exists, unless it is given as `out`. NumPy has no bfloat16, and gets
+    a float32 copy of such data.
+    """
+
+    __module__ = "stoker.tensors"
+    _kind = "TensorCPU"
+
+    @staticmethod
+    def empty(shape: int | Sequence[int] = 0, dtype: Any = DALIDataType.FLOAT) -> "TensorCPU":
+        """An uninitialized tensor that owns its memory, so that it can be resized."""
+        tensor = TensorCPU(_native.Tensor._empty(to_dali_type(dtype), None))
+        tensor.resize(shape)
+        return tensor
+
+
+class TensorGPU(Tensor):
+    """A dense tensor on a GPU, whose values may still be on their way.
+
+    Every `from_dlpack` views it without a copy, and makes the consumer's stream wait for it.
+    `__cuda_array_interface__` and `data_ptr` make the host wait instead. A consumer may drop it as
+    soon as its own work is queued.
+    """
+
+    __module__ = "stoker.tensors"
+    _kind = "TensorGPU"
+
+    @staticmethod
+    def empty(
+        shape: int | Sequence[int] = 0, dtype: Any = DALIDataType.FLOAT, device: Any = "gpu"
+    ) -> "TensorGPU":
+        """An uninitialized tensor that owns its memory, so that it can be resized."""
+        if (index := _devices.gpu_index(device)) is None:
+            raise ArgumentError("'device' must be a GPU; for the host, use TensorCPU.empty")
+        tensor = TensorGPU(_native.Tensor._empty(to_dali_type(dtype), index))
+        tensor.resize(shape)
+        return tensor
+
+    def device_id(self) -> int:
+        return self.__dlpack_device__()[1]
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        # Its consumers hold only this object, whose memory a later `resize` may replace.
+        vars(self).setdefault("_lent", {})[self._address()] = _native.Tensor(self)
+        return _cuda_array_interface.describe(self)
