@@ -59,8 +59,8 @@ class DataNode(Arithmetic):
             return self
         return DataNode(self._node.upload(os.fsencode(calling_line())), self._sources)
 
-    def shape(self, *, dtype: Any = None, device: str | None = None) -> "DataNode":
-        """Each sample's extents, as int64 unless `dtype` is given."""
+    def shape(self, *, dtype: Any = None, device: str = "cpu") -> "DataNode":
+        """Each sample's extents, as int64 unless `dtype` is given, and by default on the host."""
         return call("shapes", [self], {"dtype": dtype, "device": device})[0]
 
     def __getitem__(self, key: Any) -> "DataNode":

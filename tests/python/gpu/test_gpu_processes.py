@@ -15,8 +15,8 @@ import stoker
 from stoker import eager, fn, types
 from stoker.tensors import TensorCPU, TensorGPU
 
-def build(graph, **options):
-    return stoker.pipeline_def(graph, batch_size=2, num_threads=2, **options)()
+def build(graph, batch_size=2, **options):
+    return stoker.pipeline_def(graph, batch_size=batch_size, num_threads=2, **options)()
 
 def counting():
     return fn.external_source(lambda n: np.full((2, 500), n, "f"))
@@ -74,11 +74,11 @@ def test_cpu_work_does_not_load_the_driver():
 def test_running_out_of_memory_names_the_operator_and_the_size_and_costs_one_batch():
     program = """
         def graph():
-            extent = fn.external_source([np.int64([[2**37]] * 2), np.int64([[600]] * 2)])
-            return fn.slice(counting().gpu() + 1, start=[0], shape=extent, axes=[0],
-                            out_of_bounds_policy="pad")
+            extent = fn.external_source([np.full((256, 1), n) for n in (2**30, 2)])
+            ones = types.Constant([1.0], device="gpu")
+            return fn.slice(ones, start=[0], shape=extent, axes=[0], out_of_bounds_policy="pad")
 
-        pipe = build(graph)
+        pipe = build(graph, batch_size=256)
         print(error_of(pipe.run))
         print(error_of(lambda: TensorGPU.empty(2**38)))
         print(pipe.run()[0].as_cpu().as_array().sum())
@@ -87,7 +87,7 @@ def test_running_out_of_memory_names_the_operator_and_the_size_and_costs_one_bat
     assert in_graph.startswith("OutOfMemoryError: slice (")
     assert f"{2**40} bytes on gpu:0" in in_graph
     assert direct.startswith("OutOfMemoryError: ")
-    assert total == "2000.0"
+    assert total == "256.0"
 
 
 def test_a_forked_child_is_refused_and_the_parent_goes_on():
