@@ -1,6 +1,6 @@
 // A block writes one stretch of the output. It first finds the source of each row in the stretch.
 // Aligned vectors that are all input or all fill then move whole. The rest, which are borders and
-// seams, are listed, and shared among all threads an element at a time.
+// seams, are listed, and shared among the threads of their warp an element at a time.
 
 #include <stoker/core/rounding.h>
 #include <stoker/kernels/copy/gpu/units.h>
@@ -13,6 +13,7 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kUnroll = 4;
+constexpr int kMixedUnroll = 2;
 constexpr int kTileVectors = kThreads * kUnroll;
 constexpr int kTileRows = 2048;
 /// In place of an index into the input.
@@ -77,6 +78,7 @@ struct alignas(16) PadRows {
 __device__ uint32_t find_row(uint32_t row, const AxisMap* axes, int rank, uint32_t stride) {
   uint32_t start = 0;
   bool is_fill = false;
+#pragma unroll 1
   for (int index = 1; index < rank; ++index) {
     const AxisMap axis = axes[index];
     const uint32_t source = axis.source(axis.padded.split(row));
@@ -107,41 +109,64 @@ class PadTile {
   __device__ uint32_t rows() const { return task_.out_row.quotient(end_ - 1) - first_row_ + 1; }
   __device__ uint32_t vectors() const { return divide_up(end_ - origin_, kCount); }
 
-  enum class Kind { None, Input, Fill, Mixed };
+  /// A vector is none of these if it lies past the stretch.
+  struct Kind {
+    bool is_input;
+    bool is_fill;
+    bool is_mixed;
+  };
 
-  /// Starts to load the vector if it is of the kind `Input`.
+  /// Starts to load the vector if it is all input.
   __device__ __forceinline__ Kind load_vector(uint32_t vector, SkewedVector& loaded) const {
-    uint32_t row = origin_ + vector * kCount;
-    if (vector >= vectors()) {
-      return Kind::None;
-    }
-    if (row >= end_) {
-      return Kind::Mixed;
-    }
+    const uint32_t index = index_of(vector, 0);
+    uint32_t row = min(index, end_ - 1);
     const uint32_t column = task_.out_row.split(row);
-    if (column + kCount > task_.out_row.divisor()) {
-      return Kind::Mixed;
-    }
     const uint32_t start = row_starts_[row - first_row_];
     const uint32_t left = columns_.before * task_.item.divisor();
     const uint32_t right = left + columns_.extent * task_.item.divisor();
-    if (start == kFill || column + kCount <= left || column >= right) {
-      return task_.is_constant ? Kind::Fill : Kind::Mixed;
-    }
-    // The loads may reach into the neighbouring rows, but not outside the input.
     const uint32_t source = start + column - left;
-    if (column < left || column + kCount > right || source < kCount ||
-        source + 2 * kCount > task_.in_size) {
-      return Kind::Mixed;
+
+    // Written without branches, which would cost more than they skip.
+    const bool is_in_row = has(index) & (column + kCount <= task_.out_row.divisor());
+    const bool is_outside = (start == kFill) | (column + kCount <= left) | (column >= right);
+    const bool is_inside = (start != kFill) & (column >= left) & (column + kCount <= right);
+    // The loads may reach into the neighbouring rows, but not outside the input.
+    const bool can_load = (source >= kCount) & (source + 2 * kCount <= task_.in_size);
+    const bool is_input = is_in_row & is_inside & can_load;
+    const bool is_fill = is_in_row & is_outside & task_.is_constant;
+    if (is_input) {
+      loaded.load(task_.in + uint64_t{source} * sizeof(T));
     }
-    loaded.load(task_.in + uint64_t{source} * sizeof(T));
-    return Kind::Input;
+    return {is_input, is_fill, !is_input && !is_fill && vector < vectors()};
   }
 
   __device__ void store_vector(uint32_t vector, const uint4& value) const {
     *reinterpret_cast<uint4*>(place(origin_ + vector * kCount)) = value;
   }
 
+  /// A warp moves the `count` vectors that are `listed`, an element for each lane.
+  __device__ __forceinline__ void move_mixed(const uint16_t* listed, uint32_t count,
+                                             uint32_t lane) const {
+    constexpr uint32_t kEntries = kWarpSize / kCount;
+#pragma unroll 1
+    for (uint32_t first = lane / kCount; first < count; first += kMixedUnroll * kEntries) {
+      uint32_t indices[kMixedUnroll];
+      T values[kMixedUnroll];
+#pragma unroll
+      for (int step = 0; step < kMixedUnroll; ++step) {
+        // With nothing to move a lane repeats the last element, which is cheaper than a branch.
+        const uint32_t vector = listed[min(first + step * kEntries, count - 1)];
+        indices[step] = min(index_of(vector, lane % kCount), end_ - 1);
+        values[step] = load_element(indices[step]);
+      }
+#pragma unroll
+      for (int step = 0; step < kMixedUnroll; ++step) {
+        *place(indices[step]) = values[step];
+      }
+    }
+  }
+
+ private:
   /// The index in the output, or one that `has` not.
   __device__ uint32_t index_of(uint32_t vector, uint32_t element) const {
     return origin_ + vector * kCount + element;
@@ -154,14 +179,14 @@ class PadTile {
     const uint32_t within_item = task_.item.split(position);
     const uint32_t start = row_starts_[index - first_row_];
     const uint32_t item = columns_.source(position);
-    if (start == kFill || item == kFill) {
-      return static_cast<T>(task_.fill);
-    }
     const uint32_t source = start + item * task_.item.divisor() + within_item;
-    return read<T>(task_.in + uint64_t{source} * sizeof(T));
+    auto value = static_cast<T>(task_.fill);
+    if (max(start, item) != kFill) {
+      value = read<T>(task_.in + uint64_t{source} * sizeof(T));
+    }
+    return value;
   }
 
- private:
   PadRows task_;
   AxisMap columns_;
   const uint32_t* row_starts_;
@@ -175,22 +200,18 @@ template <class T>
 __global__ void __launch_bounds__(kThreads)
     pad_tiles(const PadRows* tasks, const AxisMap* all_axes, int rank, TileMap map) {
   using Kind = PadTile<T>::Kind;
-  constexpr uint32_t kCount = PadTile<T>::kCount;
   __shared__ uint32_t row_starts[kTileRows];
-  __shared__ uint16_t mixed[kTileVectors];
-  __shared__ uint32_t mixed_count;
+  __shared__ uint16_t mixed_by_warp[kThreads / kWarpSize][kUnroll * kWarpSize];
 
   const Tile share = find_tile(map);
   const PadRows task = tasks[share.task];
   const AxisMap* axes = all_axes + int64_t{share.task} * rank;
   const AxisMap columns = axes[0];
   const PadTile<T> tile(task, columns, share.index, row_starts);
+#pragma unroll 1
   for (uint32_t row = threadIdx.x; row < tile.rows(); row += kThreads) {
     row_starts[row] =
         find_row(tile.first_row() + row, axes, rank, columns.extent * task.item.divisor());
-  }
-  if (threadIdx.x == 0) {
-    mixed_count = 0;
   }
   __syncthreads();
 
@@ -200,42 +221,29 @@ __global__ void __launch_bounds__(kThreads)
   for (int step = 0; step < kUnroll; ++step) {
     kinds[step] = tile.load_vector(step * kThreads + threadIdx.x, loaded[step]);
   }
+  const uint32_t lane = threadIdx.x % kWarpSize;
+  uint16_t* const mixed = mixed_by_warp[threadIdx.x / kWarpSize];
+  uint32_t count = 0;
 #pragma unroll
   for (int step = 0; step < kUnroll; ++step) {
-    if (kinds[step] == Kind::Mixed) {
-      mixed[atomicAdd(&mixed_count, 1)] = step * kThreads + threadIdx.x;
+    const uint32_t lanes = __ballot_sync(kWholeWarp, kinds[step].is_mixed);
+    if (kinds[step].is_mixed) {
+      mixed[count + __popc(lanes & ((1U << lane) - 1))] = step * kThreads + threadIdx.x;
     }
+    count += __popc(lanes);
   }
-  __syncthreads();
+  const uint4 fill = repeated(static_cast<T>(task.fill));
 #pragma unroll
   for (int step = 0; step < kUnroll; ++step) {
-    if (kinds[step] == Kind::Input || kinds[step] == Kind::Fill) {
-      tile.store_vector(step * kThreads + threadIdx.x, kinds[step] == Kind::Input
-                                                           ? loaded[step].get()
-                                                           : repeated(static_cast<T>(task.fill)));
+    if (kinds[step].is_input) {
+      tile.store_vector(step * kThreads + threadIdx.x, loaded[step].get());
+    }
+    if (kinds[step].is_fill) {
+      tile.store_vector(step * kThreads + threadIdx.x, fill);
     }
   }
-
-  const uint32_t count = mixed_count;
-  constexpr uint32_t kEntriesPerStep = kThreads / kCount;
-  for (uint32_t first = threadIdx.x / kCount; first < count; first += kUnroll * kEntriesPerStep) {
-    uint32_t indices[kUnroll];
-    T values[kUnroll] = {};
-#pragma unroll
-    for (int step = 0; step < kUnroll; ++step) {
-      const uint32_t entry = first + step * kEntriesPerStep;
-      indices[step] = entry < count ? tile.index_of(mixed[entry], threadIdx.x % kCount) : kFill;
-      if (tile.has(indices[step])) {
-        values[step] = tile.load_element(indices[step]);
-      }
-    }
-#pragma unroll
-    for (int step = 0; step < kUnroll; ++step) {
-      if (tile.has(indices[step])) {
-        *tile.place(indices[step]) = values[step];
-      }
-    }
-  }
+  __syncwarp();
+  tile.move_mixed(mixed, count, lane);
 }
 
 /// Returns the number of tiles, and leaves in `merged` the axes down to that of the rows.

@@ -10,6 +10,7 @@ Examples copy_examples() {
          return fn("_subscript", {x.image, x.flag}, {{"key", key}});
        }},
       {"cat", [](In x) { return fn("cat", {x.image, fn("flip", x.image)}, {{"axis_name", "C"}}); }},
+      {"cat", [](In x) { return fn("cat", {x.image, fn("flip", x.image), x.image}); }},
       {"copy", [](In x) { return fn("copy", x.matrix); }},
       {"slice",
        [](In x) {
@@ -20,6 +21,11 @@ Examples copy_examples() {
                     {"out_of_bounds_policy", "pad"},
                     {"fill_values", {7, 8}},
                     {"dtype", DType::Float16}});
+       }},
+      {"slice",
+       [](In x) {
+         return fn("slice", {x.image, x.flag, fn("cast", x.ratio * 20, {{"dtype", DType::Int32}})},
+                   {{"axis_names", "H"}, {"out_of_bounds_policy", "pad"}});
        }},
       {"stack", [](In x) { return fn("stack", {x.matrix, x.matrix * 2}, {{"axis", -1}}); }},
       {"transpose", [](In x) { return fn("transpose", x.image, {{"perm", {2, 0, 1}}}); }},

@@ -11,9 +11,9 @@ namespace stoker::kernels {
 namespace {
 
 constexpr int64_t kBandBytes = 16384;
-// A band then reads at least 16 rows of each input.
 constexpr int64_t kWidestBandedRow = 1024;
-constexpr int64_t kWidestBandedInput = 128;
+// Copies are as fast if no input is narrower.
+constexpr int64_t kNarrowInput = 128;
 
 template <class T>
 constexpr int kUnroll = std::min<int>(16, 32 / sizeof(T));
@@ -47,22 +47,22 @@ __global__ void __launch_bounds__(kCopyThreads) join_bands(const Banded* tasks, 
   for (uint32_t index = 0; index < task.part_count; ++index) {
     const Part part = task.parts[index];
     const uint32_t width = part.width.divisor();
-    const uint32_t count = rows * width;
-    const std::byte* in = part.in + int64_t{first_row} * width * sizeof(T);
-    for (uint32_t first = threadIdx.x; first < count; first += kUnroll<T> * kCopyThreads) {
-      const std::byte* mine = in + first * sizeof(T);
-      T values[kUnroll<T>] = {};
+    // A thread stays in one column, so it divides only once.
+    const uint32_t rows_per_load = part.width.quotient(kCopyThreads);
+    uint32_t row = threadIdx.x;
+    const uint32_t column = part.width.split(row);
+    const std::byte* in = part.in + (int64_t{first_row} * width + column) * sizeof(T);
+    for (row = row < rows_per_load ? row : rows; row < rows; row += kUnroll<T> * rows_per_load) {
+      T values[kUnroll<T>];
 #pragma unroll
       for (int step = 0; step < kUnroll<T>; ++step) {
-        if (first + step * kCopyThreads < count) {
-          values[step] = read<T>(mine + step * kCopyThreads * sizeof(T));
-        }
+        const uint64_t from = min(row + step * rows_per_load, rows - 1);
+        values[step] = read<T>(in + from * static_cast<uint32_t>(width * sizeof(T)));
       }
 #pragma unroll
       for (int step = 0; step < kUnroll<T>; ++step) {
-        const uint32_t unit = first + step * kCopyThreads;
-        if (unit < count) {
-          place[unit + part.width.quotient(unit) * (task.width - width)] = values[step];
+        if (const uint32_t to = row + step * rows_per_load; to < rows) {
+          place[to * task.width + column] = values[step];
         }
       }
     }
@@ -75,9 +75,11 @@ __global__ void __launch_bounds__(kCopyThreads) join_bands(const Banded* tasks, 
 bool is_banded(const JoinTask& task) {
   const int64_t row_bytes = task.row_bytes();
   return task.rows > 1 && row_bytes > 0 && row_bytes <= kWidestBandedRow &&
-         std::ranges::any_of(task.inputs, [](const JoinInput& input) {
-           return input.row_bytes > 0 && input.row_bytes < kWidestBandedInput;
-         });
+         std::ranges::any_of(task.inputs,
+                             [](const JoinInput& input) {
+                               return input.row_bytes > 0 && input.row_bytes < kNarrowInput;
+                             }) &&
+         std::ranges::max(task.inputs, {}, &JoinInput::row_bytes).row_bytes <= kCopyThreads;
 }
 
 /// The widest integer that every input's rows are made of, in all tasks.
@@ -115,8 +117,9 @@ void join_in_bands(GpuContext& gpu, std::span<const JoinTask> tasks) {
         parts.host[used++] = {input.data, FastDivisor(input.row_bytes / unit)};
       }
     }
-    // A power of two leaves fewer threads idle, and keeps the bands aligned.
-    const uint32_t band_rows = std::bit_floor<uint32_t>(kBandBytes / task.row_bytes());
+    // Inputs of 3 or 5 columns keep 255 threads busy, and should need no extra round of loads.
+    const uint32_t most_rows = std::bit_floor<uint32_t>(kBandBytes / task.row_bytes());
+    const uint32_t band_rows = most_rows - most_rows / kCopyThreads;
     staged.host[index] = {task.out,
                           parts.device + first,
                           used - first,

@@ -17,7 +17,9 @@ struct alignas(16) Pixels {
 };
 
 template <class T, int kChannels>
-constexpr int kPixelsPerThread = sizeof(T) * kChannels > 8 ? 4 : 8;
+constexpr int kPixelsPerThread = sizeof(T) * kChannels > 8   ? 4
+                                 : sizeof(T) * kChannels > 3 ? 8
+                                                             : 16;
 
 template <class T, int kChannels>
 __global__ void __launch_bounds__(kCopyThreads) gather_pixels(Walks<Pixels> walks) {
@@ -35,7 +37,7 @@ __global__ void __launch_bounds__(kCopyThreads) gather_pixels(Walks<Pixels> walk
     // Threads past the end read the last pixel again, which is cheaper than a branch.
     indices[step] = min(first + step * kCopyThreads + threadIdx.x, pixels.count - 1);
   }
-  WalkOffsets offsets[kUnroll];
+  ShortWalkOffsets offsets[kUnroll];
   walks.locate(tile.task, indices, offsets);
 
   const SharedRow row(shared, pixels.out + int64_t{first} * kPixelBytes,
@@ -45,8 +47,8 @@ __global__ void __launch_bounds__(kCopyThreads) gather_pixels(Walks<Pixels> walk
   for (int step = 0; step < kUnroll; ++step) {
 #pragma unroll
     for (int channel = 0; channel < kChannels; ++channel) {
-      mine[step * kCopyThreads * kChannels + channel] =
-          read<T>(pixels.in + channel * pixels.channel_stride + offsets[step].in);
+      mine[step * kCopyThreads * kChannels + channel] = read<T>(
+          pixels.in + channel * pixels.channel_stride + static_cast<int32_t>(offsets[step].in));
     }
   }
   __syncthreads();

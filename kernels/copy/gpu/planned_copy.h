@@ -55,13 +55,13 @@ void convert_rows(GpuContext& gpu, std::span<PlannedCopy> copies);
 bool converts_in_rows(DType in, DType out);
 
 /// The output is dense, and its elements have at most 4 bytes. If the route has several channels,
-/// they are the last axis.
+/// they are the last axis. The input spans less than 2 GiB.
 void copy_pixels(GpuContext& gpu, std::span<PlannedCopy> copies);
 inline constexpr int kMostPixelChannels = 4;
 
 /// The last axis is an item that is dense on both sides, and may have the extent 1. Items are dense
 /// in the output along the axis before it, and near each other in the input along the one before
-/// that.
+/// that. The input spans less than 2 GiB.
 void copy_transposed(GpuContext& gpu, std::span<PlannedCopy> copies);
 inline constexpr int64_t kLargestTransposedItemBytes = 32;
 

@@ -22,6 +22,14 @@ bool has_dense_output(const CopyPlan& plan, int64_t item_bytes) {
   return true;
 }
 
+bool has_short_offsets(const CopyPlan& plan, int64_t item_bytes) {
+  int64_t reach = item_bytes;
+  for (int axis = 0; axis < plan.rank; ++axis) {
+    reach += (plan.axes[axis].extent - 1) * std::abs(plan.axes[axis].in_stride);
+  }
+  return reach <= INT32_MAX;
+}
+
 /// The largest power of two that divides the items' size and all their addresses.
 int64_t common_alignment(const CopyPlan& plan, int64_t item_bytes) {
   auto bits = reinterpret_cast<intptr_t>(plan.in) | reinterpret_cast<intptr_t>(plan.out);
@@ -52,13 +60,14 @@ CopyRoute route_bytes(CopyPlan& plan, int64_t element_bytes) {
   const int64_t unit_bytes = std::min<int64_t>(alignment, 8);
   const DType unit = unsigned_dtype(unit_bytes);
   const CopyAxis item{item_bytes / unit_bytes, unit_bytes, unit_bytes};
+  const bool is_short = has_short_offsets(plan, item_bytes);
   const CopyAxis row = plan.axes[plan.rank - 1];
   if (row.out_stride == item_bytes) {
     if (row.in_stride == 0 && item.extent == 1 && row.extent * item_bytes >= kShortestRowBytes) {
       return {repeat_in_rows, unit, unit};
     }
     const int denser = plan.denser_input_axis(std::abs(row.in_stride));
-    if (denser >= 0 && item_bytes <= kLargestTransposedItemBytes &&
+    if (denser >= 0 && is_short && item_bytes <= kLargestTransposedItemBytes &&
         row.extent * item.extent >= kShortestTransposedRow) {
       plan.take(plan.rank - 1);
       plan.push(plan.take(denser));
@@ -72,7 +81,7 @@ CopyRoute route_bytes(CopyPlan& plan, int64_t element_bytes) {
   if (item.extent > 1) {
     plan.push(item);
   }
-  if (!is_dense || unit_bytes > 4) {
+  if (!is_dense || !is_short || unit_bytes > 4) {
     return {copy_elements, unit, unit};
   }
   const int64_t last = plan.axes[plan.rank - 1].extent;

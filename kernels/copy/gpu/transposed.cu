@@ -20,7 +20,7 @@ struct alignas(16) Matrices {
   std::byte* out;
   int64_t in_row_stride;
   int64_t out_row_stride;
-  int64_t in_column_stride;
+  int32_t in_column_stride;
   uint32_t rows;
   uint32_t columns;
   uint32_t tile_rows;
@@ -64,15 +64,15 @@ __global__ void __launch_bounds__(kCopyThreads) transpose_tiles(Walks<Matrices> 
   uint32_t my_row = task.threads_per_column.split(column);
   const uint32_t element = task.item_elements.split(my_row);
   if (my_row < rows && column < task.columns_per_load) {
-    const std::byte* in = task.in + offsets[0].in + (first_row + my_row) * task.in_row_stride +
-                          (first_column + column) * task.in_column_stride + element * sizeof(T);
-    const int64_t in_step = task.columns_per_load * task.in_column_stride;
-    T values[kUnroll] = {};
+    const std::byte* in =
+        task.in + offsets[0].in + (first_row + my_row) * task.in_row_stride + element * sizeof(T);
+    T values[kUnroll];
 #pragma unroll
-    for (int step = 0; step < kUnroll; ++step, in += in_step) {
-      if (column + step * task.columns_per_load < columns) {
-        values[step] = read<T>(in);
-      }
+    for (int step = 0; step < kUnroll; ++step) {
+      // Past the end it reads the last column again, which is cheaper than a branch.
+      const auto from = static_cast<int32_t>(
+          min(first_column + column + step * task.columns_per_load, task.columns - 1));
+      values[step] = read<T>(in + int64_t{from} * task.in_column_stride);
     }
     T* const mine = shared_row(my_row).template elements<T>() + column * item_elements + element;
 #pragma unroll
@@ -116,7 +116,7 @@ void launch_tiles(GpuContext& gpu, std::span<PlannedCopy> copies) {
             .out = plan.out,
             .in_row_stride = down.in_stride,
             .out_row_stride = down.out_stride,
-            .in_column_stride = across.in_stride,
+            .in_column_stride = static_cast<int32_t>(across.in_stride),
             .rows = static_cast<uint32_t>(down.extent),
             .columns = static_cast<uint32_t>(across.extent),
             .tile_rows = static_cast<uint32_t>(tile_rows),

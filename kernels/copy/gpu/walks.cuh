@@ -19,10 +19,15 @@ struct alignas(16) WalkAxis {
 };
 
 /// Byte offsets from the start of a task's input and output.
-struct WalkOffsets {
-  int64_t in = 0;
-  int64_t out = 0;
+template <class Offset>
+struct BasicWalkOffsets {
+  Offset in = 0;
+  Offset out = 0;
 };
+
+using WalkOffsets = BasicWalkOffsets<int64_t>;
+/// Take half the instructions. They wrap around, so a negative one is read as `int32_t`.
+using ShortWalkOffsets = BasicWalkOffsets<uint32_t>;
 
 /// The tasks of a launch. Each has a `Header`, which is the kernel's own, and `rank` outer axes.
 template <class Header>
@@ -35,13 +40,13 @@ struct Walks {
 
   /// Finds positions among a task's outer axes. Taking several at once shares the loads of the
   /// axes.
-  template <int kCount>
+  template <int kCount, class Offset>
   __device__ __forceinline__ void locate(int32_t task, uint32_t (&indices)[kCount],
-                                         WalkOffsets (&offsets)[kCount]) const {
+                                         BasicWalkOffsets<Offset> (&offsets)[kCount]) const {
     const WalkAxis* next = axes + int64_t{task} * rank;
     const auto advance = [&](int index, uint32_t steps, const WalkAxis& axis) {
-      offsets[index].in += steps * axis.in_stride;
-      offsets[index].out += steps * axis.out_stride;
+      offsets[index].in += steps * static_cast<Offset>(axis.in_stride);
+      offsets[index].out += steps * static_cast<Offset>(axis.out_stride);
     };
     if (rank == 0) {
       return;
