@@ -28,6 +28,13 @@ function(stoker_add_layer name)
     target_link_libraries(stoker_${name} PUBLIC stoker_${LAYER_ON_TOP_OF})
   endif()
 
+  # Never built, but it gives the linter a compile command for these.
+  file(GLOB_RECURSE unused CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*_absent.cc)
+  if(STOKER_HAS_CUDA AND unused)
+    add_library(stoker_${name}_absent OBJECT EXCLUDE_FROM_ALL ${unused})
+    target_link_libraries(stoker_${name}_absent PRIVATE stoker_${name})
+  endif()
+
   set_property(GLOBAL APPEND PROPERTY STOKER_LAYERS ${name})
   set_property(GLOBAL APPEND PROPERTY STOKER_LAYER_LIBRARIES ${LAYER_USES})
 endfunction()

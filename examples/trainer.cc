@@ -20,8 +20,9 @@ namespace {
 using stoker::fn;
 using stoker::require;
 
-constexpr const char* kUsage = R"(Usage: trainer SOURCE [STEPS [OUTPUT]]
+constexpr const char* kUsage = R"(Usage: trainer [--gpu] SOURCE [STEPS [OUTPUT]]
 
+  --gpu   resize and normalize a folder's images on the GPU
   SOURCE  a folder with a subfolder of images for each class, or a pipeline that
           `imagenet.py FOLDER --serialize FILE` saved
   STEPS   how many batches to train on; 50 by default
@@ -30,11 +31,13 @@ constexpr const char* kUsage = R"(Usage: trainer SOURCE [STEPS [OUTPUT]]
 
 constexpr int kSide = 224;
 
-stoker::Pipeline build_pipeline(const std::string& folder) {
+stoker::Pipeline build_pipeline(const std::string& folder, bool uses_gpu) {
   auto [jpegs, labels] =
       fn<2>("readers.file", {{"file_root", folder}, {"random_shuffle", true}, {"name", "Reader"}});
   auto images = fn("decoders.image_random_crop", jpegs,
-                   {{"random_area", {0.08, 1.0}}, {"random_aspect_ratio", {0.75, 4.0 / 3}}});
+                   {{"device", uses_gpu ? "mixed" : "cpu"},
+                    {"random_area", {0.08, 1.0}},
+                    {"random_aspect_ratio", {0.75, 4.0 / 3}}});
   images = fn("resize", images, {{"size", {kSide, kSide}}});
   auto mirror = fn("random.coin_flip", {{"probability", 0.5}});
   images = fn("crop_mirror_normalize", images,
@@ -147,7 +150,10 @@ void train(stoker::Pipeline& pipeline, int steps, std::ofstream& output) {
   int64_t seen = 0;
   const auto start = std::chrono::steady_clock::now();
   for (int step = 1; step <= steps; ++step) {
-    const std::vector<stoker::TensorList> batch = pipeline.run();
+    std::vector<stoker::TensorList> batch = pipeline.run();
+    for (stoker::TensorList& list : batch) {
+      list = list.to({});  // This model is on the CPU. One on the GPU would call run(its_stream).
+    }
     require(batch.size() == 2, "the pipeline must have two outputs: images and labels");
     const double loss = model.train(batch[0], batch[1]);
     seen += batch[0].size();
@@ -173,14 +179,20 @@ void train(stoker::Pipeline& pipeline, int steps, std::ofstream& output) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  const bool uses_gpu = argc > 1 && std::string_view(argv[1]) == "--gpu";
+  if (uses_gpu) {
+    --argc;
+    ++argv;
+  }
   if (argc < 2 || argc > 4 || argv[1][0] == '-') {
     std::fputs(kUsage, stderr);
     return 2;
   }
   try {
     const int steps = argc > 2 ? parse_steps(argv[2]) : 50;
-    stoker::Pipeline pipeline =
-        std::filesystem::is_directory(argv[1]) ? build_pipeline(argv[1]) : load_pipeline(argv[1]);
+    stoker::Pipeline pipeline = std::filesystem::is_directory(argv[1])
+                                    ? build_pipeline(argv[1], uses_gpu)
+                                    : load_pipeline(argv[1]);
     std::ofstream output;
     if (argc > 3) {
       output.open(argv[3], std::ios::binary);

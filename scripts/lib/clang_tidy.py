@@ -30,8 +30,17 @@ def describe_inputs(entry: dict[str, str]) -> list[str] | None:
     if listing.returncode != 0:
         return None
     # A rule for Make: the target, then the files, with a backslash before each space in a name.
-    names = shlex.split(os.fsdecode(listing.stdout).replace("\\\n", " "))[1:]
+    names = shlex.split(os.fsdecode(listing.stdout).replace("\\\n", " ").partition(": ")[2])
     return [*command, *(f"{name} {digest(Path(entry['directory'], name))}" for name in names)]
+
+
+def cuda_arguments(entry: dict[str, str]) -> list[str]:
+    """What makes Clang parse a file as nvcc would, since it does not know nvcc's own flags."""
+    nvcc, *flags = shlex.split(entry["command"])
+    toolkit = Path(nvcc).resolve().parent.parent
+    arguments = ["--", "-x", "cuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
+    arguments += ["-std=c++20", "-Wno-unknown-cuda-version", f"-isystem{toolkit}/include/cccl"]
+    return arguments + [flag for flag in flags if flag.startswith(("-I", "-D"))]
 
 
 class Checker:
@@ -59,7 +68,8 @@ class Checker:
         marker = self._marker(file)
         if marker is not None and marker.exists():
             return "cached"
-        result = subprocess.run([*self._command, file], capture_output=True, text=True)
+        extra = cuda_arguments(self._entries[file]) if file.suffix == ".cu" else []
+        result = subprocess.run([*self._command, file, *extra], capture_output=True, text=True)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)
             return "failed"

@@ -1,6 +1,6 @@
 """Adds up test results, and fails if any test did.
 
-Each argument is one part's folder, with JUnit reports and its runner's exit code in `status`.
+Each argument is one part's folder, with JUnit reports and its runners' exit codes in `status`.
 """
 
 import sys
@@ -21,7 +21,7 @@ def count(folder: Path) -> Counter[str]:
     reports = map(ElementTree.parse, folder.glob("*.xml"))
     counts = Counter(outcome(case) for report in reports for case in report.iter("testcase"))
     # A crash leaves no report, and a sanitizer can fail a run whose tests all passed.
-    if int((folder / "status").read_text()) != 0:
+    if set((folder / "status").read_text().split()) != {"0"}:
         counts["failed"] = max(counts["failed"], 1)
     return counts
 
