@@ -118,8 +118,6 @@ struct OperatorSchema {
   bool moves_axes = false;
   bool runs_on_gpu = false;
   bool allows_mixed = false;
-  /// Beside a GPU input, scalars and values that depend on no data are uploaded unasked.
-  bool uploads_parameters = false;
 
   std::unique_ptr<Operator> (*create)() = nullptr;
 

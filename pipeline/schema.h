@@ -125,13 +125,6 @@ class Schema {
     return *this;
   }
 
-  /// Beside an input on a GPU, the operator takes host inputs that are scalars or depend on no
-  /// data, and has them uploaded. Any other mixture of devices is an error.
-  Schema& uploads_parameters() {
-    schema_.uploads_parameters = true;
-    return *this;
-  }
-
   /// The operator uses `Sample::rng`.
   Schema& random() {
     schema_.is_random = true;

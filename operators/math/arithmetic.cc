@@ -16,7 +16,6 @@ struct Arithmetic {
   static void describe(Schema<Arithmetic>& schema) {
     schema.doc("Combines its operands element by element, with broadcasting and type promotion.")
         .gpu()
-        .uploads_parameters()
         .in_place()
         .input("first", "The only or left operand.")
         .optional_input("second", "The right operand, or the lower bound of `clamp`.")

@@ -133,7 +133,6 @@ struct Full {
   static void describe(Schema<Full>& schema) {
     schema.doc("Makes a tensor by repeating a value.")
         .gpu()
-        .uploads_parameters()
         .input("fill_value", "Broadcasts to `shape`, and has the output's dtype.")
         .arg("shape", &Full::shape, "The output's shape. By default, that of a scalar.");
   }
@@ -154,7 +153,6 @@ struct FullLike {
   static void describe(Schema<FullLike>& schema) {
     schema.doc("Repeats a value in the shape and dtype of the input.")
         .gpu()
-        .uploads_parameters()
         .input("data_like", "Has the output's shape and dtype. Its layout is not passed on.")
         .elements_unread()
         .input("fill_value", "Broadcasts to that shape. It is rounded to the dtype, and must fit.");

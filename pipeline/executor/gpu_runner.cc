@@ -39,12 +39,10 @@ class GpuRunner::StageRun {
       }
     }
     GpuEventPtr done = gpu_.record();
-    if (must_wait_ || !faults_.empty()) {
+    if (must_wait_) {
       done->wait();
     }
-    for (const auto& [step, faults] : faults_) {
-      on_behalf_of(*step, [&] { faults.check(); });
-    }
+    check_faults();
     for (const int value : stage_.exports) {
       if (plan_.values[value].is_visible) {
         publish(batch_.lists[value].samples(), done);
@@ -54,6 +52,13 @@ class GpuRunner::StageRun {
   }
 
  private:
+  /// What a step's kernels may report, and what it takes to run the parts of a fused one again.
+  struct PendingCheck {
+    const Plan::Step* step;
+    std::vector<GpuFaults> faults;
+    std::vector<TensorList> inputs;
+  };
+
   void receive() {
     for (size_t feed = 0; feed < batch_.fed.size(); ++feed) {
       if (const Fed& fed = batch_.fed[feed]; fed.batch.device().is_gpu()) {
@@ -86,13 +91,35 @@ class GpuRunner::StageRun {
       try {
         run_operator(step);
       } catch (...) {
-        // Run one by one, the part of a fused step that is at fault fails under its own name.
-        for (const int part : step.parts) {
-          run_step(plan_.steps[part]);
-        }
-        rethrow_with_context(step.node->label());
+        blame(step);
       }
     }
+  }
+
+  void check_faults() {
+    if (!checks_.empty()) {
+      gpu_.record()->wait();
+    }
+    for (const auto& [step, faults, inputs] : std::exchange(checks_, {})) {
+      try {
+        std::ranges::for_each(faults, &GpuFaults::check);
+      } catch (...) {
+        for (size_t index = 0; index < inputs.size(); ++index) {
+          batch_.lists[step->inputs[index]] = inputs[index];
+        }
+        blame(*step);
+      }
+    }
+  }
+
+  /// Rethrows the exception being handled. Run one by one, the part of a fused step that is at
+  /// fault fails under its own name.
+  [[noreturn]] void blame(const Plan::Step& step) {
+    for (const int part : step.parts) {
+      run_step(plan_.steps[part]);
+      check_faults();
+    }
+    rethrow_with_context(step.node->label());
   }
 
   void run_operator(const Plan::Step& step) {
@@ -115,8 +142,11 @@ class GpuRunner::StageRun {
     for (std::vector<Tensor>& samples : operation.run()) {
       batch_.lists[value++] = TensorList(std::move(samples));
     }
-    for (GpuFaults& faults : operation.take_faults()) {
-      faults_.emplace_back(&step, std::move(faults));
+    if (std::vector<GpuFaults> faults = operation.take_faults(); !faults.empty()) {
+      checks_.push_back({&step, std::move(faults)});
+      for (size_t index = 0; index < call.inputs.size() && !step.parts.empty(); ++index) {
+        checks_.back().inputs.push_back(*call.inputs[index]);
+      }
     }
   }
 
@@ -128,7 +158,7 @@ class GpuRunner::StageRun {
   std::unique_ptr<Upload> upload_;
   Worker& worker_;
   bool must_wait_ = false;
-  std::vector<std::pair<const Plan::Step*, GpuFaults>> faults_;
+  std::vector<PendingCheck> checks_;
 };
 
 GpuRunner::GpuRunner(const Plan& plan, std::optional<int> device_id, size_t depth)

@@ -7,6 +7,11 @@ ConstTensorView GpuBatch::to_device(const ConstTensorView& values) {
   return {wanted_.empty() ? gpu_.upload(values.bytes()) : nullptr, values.dtype, values.shape};
 }
 
+void GpuBatch::reserve_output(int index, std::span<const Shape> shapes) {
+  std::ranges::for_each(shapes, kernels::check_gpu_sample_size);
+  ListBatch::reserve_output(index, shapes);
+}
+
 void GpuBatch::for_each_sample(FunctionRef<void(Sample&, int)> visit) {
   for (int index = 0; index < size(); ++index) {
     const Scratchpad::Scope scope(cpu().scratchpad());
@@ -20,11 +25,6 @@ void GpuBatch::compute() {
   if (!wanted_.empty()) {
     allocate_wanted();
     collect_tasks();
-  }
-  for (int output = 0; output < std::ssize(call().output_specs); ++output) {
-    for (int sample = 0; sample < size() && !launches_.empty(); ++sample) {
-      kernels::check_gpu_sample_size(result(output, sample).shape());
-    }
   }
   std::ranges::stable_sort(launches_, {}, &Launch::round);
   for (const Launch& launch : launches_) {

@@ -19,6 +19,7 @@ class GpuBatch final : public ListBatch {
 
   Device device() const override { return gpu_.device(); }
   ConstTensorView to_device(const ConstTensorView& values) override;
+  void reserve_output(int index, std::span<const Shape> shapes) override;
   void for_each_sample(FunctionRef<void(Sample&, int)> visit) override;
 
  private:

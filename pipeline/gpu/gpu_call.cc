@@ -13,8 +13,11 @@ GpuContext& shared_gpu(int device_index) {
 }
 
 GpuCall::GpuCall(Device device, std::optional<GpuStream> stream)
-    : gpu_(shared_gpu(device.index)), turn_(gpu_), stream_(stream) {
-  gpu_.order_after(gpu_.hardware().record(stream_.value_or(GpuStream{})));
+    : gpu_(shared_gpu(device.index)),
+      stream_(stream),
+      last_awaited_(gpu_.hardware().record(stream.value_or(GpuStream{}))),
+      turn_(gpu_) {
+  gpu_.order_after(last_awaited_);
   gpu_.age();
 }
 

@@ -30,9 +30,11 @@ class GpuCall {
 
  private:
   GpuContext& gpu_;
-  GpuContext::Turn turn_;
   std::optional<GpuStream> stream_;
+  /// Recorded before the turn, so that a forked child fails before it waits for a lost thread's
+  /// lock.
   GpuEventPtr last_awaited_;
+  GpuContext::Turn turn_;
   bool is_finished_ = false;
 };
 

@@ -56,11 +56,13 @@ TEST(GpuStage, BatchesOfAnySizeFollowEachOther) {
 }
 
 TEST(GpuStage, BadDataThatAKernelFindsNamesItsSampleAndSparesTheNextBatch) {
-  Pipeline pipeline({100 % input("x").gpu()}, {2});
+  const std::string line = concat("stage_test.cc:", __LINE__ + 1);
+  const DataNode remainder = 100 % input("x").gpu();
+  Pipeline pipeline({remainder + 1}, {2});
   pipeline.feed_input("x", ramps({2, 2}, -3));
   pipeline.feed_input("x", ramps({1, 1}, 7));
-  EXPECT_THAT([&] { pipeline.run(); }, throws<ArgumentError>("stage_test.cc:", "sample 1", "zero"));
-  EXPECT_THAT(flat(pipeline.run()[0]), ElementsAre(2, 4));
+  EXPECT_THAT([&] { pipeline.run(); }, throws<ArgumentError>(line, "sample 1", "zero"));
+  EXPECT_THAT(flat(pipeline.run()[0]), ElementsAre(3, 5));
 }
 
 /// A consumer that queues a copy of each batch on its own stream, and never waits for it.
