@@ -7,8 +7,8 @@
 #include <stoker/kernels/gpu/launch.cuh>
 
 // How an elementwise kernel walks its output. A warp takes one chunk of adjacent elements at a
-// time, and holds each in a register whatever its size in memory. Chunks are counted from an aligned
-// address before the output, so a misaligned sample is slower only in its first and last.
+// time, and holds each in a register whatever its size in memory. Chunks are counted from an
+// aligned address before the output, so a misaligned sample is slower only in its first and last.
 
 namespace stoker::kernels {
 
@@ -73,6 +73,13 @@ struct Chunk {
   __device__ bool has(uint32_t offset) const { return first + offset < size; }
   /// An index in the tensor, which is the element's own if it has one.
   __device__ uint32_t clamped(uint32_t offset) const { return min(first + offset, size - 1); }
+
+  /// For a rare path. The compiler would otherwise compute its indices ahead, and keep registers.
+  __device__ Chunk opaque() const {
+    Chunk copy = *this;
+    asm volatile("" : "+r"(copy.first));
+    return copy;
+  }
 };
 
 /// Calls `visit(Chunk)` with this warp's chunks of a tile, which has `rounds` for each warp.
@@ -125,7 +132,8 @@ __device__ __forceinline__ void load_chunk(V& values, const std::byte* data, int
                                            const Chunk& chunk) {
   const std::byte* first = data + uint64_t{chunk.first} * static_cast<uint32_t>(element_bytes);
   if (!chunk.is_whole || !is_aligned(first, V::kGroup * element_bytes)) {
-    values.assign([&](int k) { return chunk.clamped(V::offset(k)); });
+    const Chunk edge = chunk.opaque();
+    values.assign([&](int k) { return edge.clamped(V::offset(k)); });
     gather(values, data, element_bytes);
     return;
   }

@@ -28,6 +28,7 @@ struct Launch {
   const AxisRun* runs;
   const Instruction* instructions;
   int32_t instruction_count;
+  int32_t slots;
   int32_t operands;
   int32_t out_bytes;
   uint32_t rounds;
@@ -77,38 +78,41 @@ __global__ void __launch_bounds__(kThreads, kResidentBlocks<V>)
   }
   __syncthreads();
 
-  const Slots<V> slots(program + launch.instruction_count);
+  BoundInstruction* const end = program + launch.instruction_count;
+  const Slots<V> slots(end, launch.slots);
   for_each_chunk<V>(out, tile.index, launch.rounds, [&](const Chunk& chunk) {
+    const auto fetch = [&](V& values, const BoundInstruction& bound) {
+      if (bound.instruction.source == Instruction::Source::Operand) {
+        fetch_operand(values, bound, launch.runs, chunk);
+      } else {
+        slots.restore(bound.instruction.index, values);
+      }
+    };
     V a{};
-    V b{};
     uint32_t reported = 0;
 #pragma unroll 1
-    for (int number = 0; number < launch.instruction_count; ++number) {
-      const BoundInstruction bound = program[number];
-      const Instruction& instruction = bound.instruction;
-      if (instruction.source == Instruction::Source::Operand) {
-        fetch_operand(b, bound, launch.runs, chunk);
-      } else if (instruction.source == Instruction::Source::Slot) {
-        slots.restore(instruction.index, b);
-      }
+    for (const BoundInstruction* bound = program; bound != end; ++bound) {
+      const Instruction& instruction = bound->instruction;
       if (instruction.opcode == Opcode::Operand) {
-        a = b;
-        continue;
-      }
-      if (instruction.is_swapped) {
-        const V fetched = b;
-        b = a;
-        a = fetched;
-      }
-      if (std::same_as<V, NarrowValues> || is_simple(instruction)) {
-        simple_step(instruction, a, b);
+        fetch(a, *bound);
+      } else if (std::same_as<V, NarrowValues> || is_simple(instruction)) {
+        if (instruction.source == Instruction::Source::None) {
+          simple_step(instruction, a);
+        } else {
+          V b;
+          fetch(b, *bound);
+          simple_step(instruction, a, b);
+        }
       } else if constexpr (std::same_as<V, WideValues>) {
+        V b{};
+        if (instruction.source != Instruction::Source::None) {
+          fetch(b, *bound);
+        }
         if (may_divide_by_zero(instruction)) {
           report_zero_divisions(instruction, a, b, chunk, launch.faults, tile.task, reported);
         }
         heavy_step(instruction, a, b);
       }
-      wrap(a, instruction.result);
       if (instruction.save_to != Instruction::kNoSlot) {
         slots.save(instruction.save_to, a);
       }
@@ -174,6 +178,7 @@ void run(GpuContext& gpu, std::span<const EvaluateTask> tasks) {
               .runs = gpu.upload(summary.runs),
               .instructions = gpu.upload(program.instructions),
               .instruction_count = static_cast<int32_t>(program.instructions.size()),
+              .slots = program.slots,
               .operands = operands,
               .out_bytes = static_cast<int32_t>(size_of(first.out.dtype)),
               .rounds = rounds};

@@ -37,7 +37,6 @@ __device__ inline BoundInstruction bind(Instruction instruction, const OperandLa
     extend(word, instruction.stored);
     if (instruction.fetched != instruction.stored) {
       convert_step(word, instruction.stored, instruction.fetched);
-      wrap(word, instruction.fetched);
     }
   }
   return {instruction, word[0], layout.first_run, layout.run_count};
@@ -103,7 +102,7 @@ __device__ __forceinline__ void fetch_operand(V& values, const BoundInstruction&
     load_chunk(values, data, element_bytes, chunk);
   } else if (bound.run_count > 1 || !chunk.is_whole ||
              !load_channels(values, data, element_bytes, runs[bound.first_run], chunk)) {
-    find_indices(values, runs + bound.first_run, bound.run_count, chunk);
+    find_indices(values, runs + bound.first_run, bound.run_count, chunk.opaque());
     gather(values, data, element_bytes);
   }
   extend(values, bound.instruction.stored);
@@ -113,7 +112,9 @@ __device__ __forceinline__ void fetch_operand(V& values, const BoundInstruction&
 template <class V>
 class Slots {
  public:
-  __device__ explicit Slots(void* shared) : groups_(static_cast<Group*>(shared) + threadIdx.x) {}
+  __device__ Slots(void* shared, int count)
+      : groups_(static_cast<Group*>(shared) + threadIdx.x % kWarpSize +
+                threadIdx.x / kWarpSize * count * kGroups * kWarpSize) {}
 
   __device__ __forceinline__ void save(int slot, const V& values) const {
 #pragma unroll
@@ -141,7 +142,7 @@ class Slots {
   static constexpr int kGroups = V::kCount / V::kGroup;
 
   __device__ Group& at(int slot, int group) const {
-    return groups_[(slot * kGroups + group) * blockDim.x];
+    return groups_[(slot * kGroups + group) * kWarpSize];
   }
 
   Group* groups_;

@@ -175,6 +175,7 @@ __device__ __forceinline__ void heavy_step(const Instruction& instruction, WideV
     a.assign([&](int k) { return k < kLast ? a[k + 1] : result; });
     b.assign([&](int k) { return b[k < kLast ? k + 1 : k]; });
   }
+  wrap(a, instruction.result);
 }
 
 }  // namespace stoker::kernels

@@ -126,16 +126,22 @@ class Compiler {
   /// Puts one argument in the accumulator, and has `instruction` fetch the other.
   void prepare_pair(Value first, Value last, Instruction& instruction) {
     // Starting with the deeper one keeps few values waiting in slots.
-    const bool fetches_first =
-        !can_fetch(last) && (can_fetch(first) || nodes_[first].depth >= nodes_[last].depth);
-    const Value fetched = fetches_first ? first : last;
-    if (!can_fetch(fetched)) {
-      ++nodes_[fetched].uses_left;  // So that it is saved.
-      compute(fetched);
+    if (nodes_[first].depth > nodes_[last].depth && !can_fetch(last)) {
+      make_fetchable(first);
     }
-    compute(fetches_first ? last : first);
-    fetch(fetched, instruction);
-    instruction.is_swapped = fetches_first && !commutes(instruction);
+    if (can_fetch(first) && !can_fetch(last) && commutes(instruction)) {
+      std::swap(first, last);
+    }
+    make_fetchable(last);
+    compute(first);
+    fetch(last, instruction);
+  }
+
+  void make_fetchable(Value value) {
+    if (!can_fetch(value)) {
+      ++nodes_[value].uses_left;  // So that it is saved.
+      compute(value);
+    }
   }
 
   void fetch(Value value, Instruction& instruction) {

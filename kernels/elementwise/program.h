@@ -27,8 +27,6 @@ struct alignas(16) Instruction {
 
   /// Where a copy of the result is kept.
   int16_t save_to = kNoSlot;
-  /// Whether the fetched value is the first argument, and the accumulator the last.
-  bool is_swapped = false;
 };
 
 /// Instructions that leave an expression's result in the accumulator.

@@ -93,7 +93,6 @@ __device__ __forceinline__ void integers_to_reals(V& values, DType from) {
   }
 }
 
-/// One `Opcode::Convert`, apart from wrapping.
 template <class V>
 __device__ __forceinline__ void convert_step(V& values, DType from, DType to) {
   if (!is_floating(from)) {
@@ -101,6 +100,8 @@ __device__ __forceinline__ void convert_step(V& values, DType from, DType to) {
       integers_to_reals<float>(values, from);
     } else if (to == DType::Float64) {
       integers_to_reals<double>(values, from);
+    } else {
+      wrap(values, to);
     }
   } else if (from == DType::Float16) {
     convert_values<float, Float16>(values);
@@ -133,22 +134,12 @@ __device__ __forceinline__ void ordering_step(Opcode opcode, V& a, const V& b) {
 }
 
 template <class T, class V>
-__device__ __forceinline__ void real_step(Opcode opcode, V& a, const V& b) {
+__device__ __forceinline__ void real_step(Opcode opcode, V& a) {
   switch (opcode) {
     case Opcode::Negate:
       return map_values<T>(a, [](T x) { return -x; });
     case Opcode::Absolute:
       return map_values<T>(a, [](T x) { return fabs(x); });
-    case Opcode::Add:
-      return map_values<T>(a, b, [](T x, T y) { return x + y; });
-    case Opcode::Subtract:
-      return map_values<T>(a, b, [](T x, T y) { return x - y; });
-    case Opcode::Multiply:
-      return map_values<T>(a, b, [](T x, T y) { return x * y; });
-    case Opcode::Divide:
-      return map_values<T>(a, b, [](T x, T y) { return x / y; });
-    case Opcode::Equal:
-      return map_values<T>(a, b, [](T x, T y) { return x == y; });
     case Opcode::Floor:
       return map_values<T>(a, [](T x) { return floor(x); });
     case Opcode::Ceil:
@@ -159,23 +150,47 @@ __device__ __forceinline__ void real_step(Opcode opcode, V& a, const V& b) {
       return map_values<T>(a, [](T x) { return 1 / sqrt(x); });
     case Opcode::Exp:
       return map_values<T>(a, [](T x) { return exp(x); });
-    case Opcode::Log:
+    default:
       return map_values<T>(a, [](T x) { return log(x); });
+  }
+}
+
+template <class T, class V>
+__device__ __forceinline__ void real_step(Opcode opcode, V& a, const V& b) {
+  switch (opcode) {
+    case Opcode::Add:
+      return map_values<T>(a, b, [](T x, T y) { return x + y; });
+    case Opcode::Subtract:
+      return map_values<T>(a, b, [](T x, T y) { return x - y; });
+    case Opcode::Multiply:
+      return map_values<T>(a, b, [](T x, T y) { return x * y; });
+    case Opcode::Divide:
+      return map_values<T>(a, b, [](T x, T y) { return x / y; });
+    case Opcode::Equal:
+      return map_values<T>(a, b, [](T x, T y) { return x == y; });
     default:
       return ordering_step<T>(opcode, a, b);
   }
 }
 
-/// Also of bools.
+// These two also take bools.
+
+template <class V>
+__device__ __forceinline__ void integer_step(Opcode opcode, DType dtype, V& a) {
+  using T = typename V::Word;
+  if (opcode == Opcode::Not) {
+    map_values<T>(a, [&](T x) { return x ^ (dtype == DType::Bool ? T{1} : ~T{0}); });
+  } else if (opcode == Opcode::Negate) {
+    map_values<T>(a, [](T x) { return 0 - x; });
+  } else {
+    map_values<T>(a, [](T x) { return static_cast<std::make_signed_t<T>>(x) < 0 ? 0 - x : x; });
+  }
+}
+
 template <class V>
 __device__ __forceinline__ void integer_step(Opcode opcode, DType dtype, V& a, const V& b) {
   using T = typename V::Word;
-  using Signed = std::make_signed_t<T>;
   switch (opcode) {
-    case Opcode::Negate:
-      return map_values<T>(a, [](T x) { return 0 - x; });
-    case Opcode::Absolute:
-      return map_values<T>(a, [](T x) { return static_cast<Signed>(x) < 0 ? 0 - x : x; });
     case Opcode::Add:
       return map_values<T>(a, b, [](T x, T y) { return x + y; });
     case Opcode::Subtract:
@@ -184,8 +199,6 @@ __device__ __forceinline__ void integer_step(Opcode opcode, DType dtype, V& a, c
       return map_values<T>(a, b, [](T x, T y) { return x * y; });
     case Opcode::Equal:
       return map_values<T>(a, b, [](T x, T y) { return x == y; });
-    case Opcode::Not:
-      return map_values<T>(a, [&](T x) { return x ^ (dtype == DType::Bool ? T{1} : ~T{0}); });
     case Opcode::And:
       return map_values<T>(a, b, [](T x, T y) { return x & y; });
     case Opcode::Or:
@@ -193,22 +206,24 @@ __device__ __forceinline__ void integer_step(Opcode opcode, DType dtype, V& a, c
     case Opcode::Xor:
       return map_values<T>(a, b, [](T x, T y) { return x ^ y; });
     default:
-      return is_signed_integer(dtype) ? ordering_step<Signed>(opcode, a, b)
+      return is_signed_integer(dtype) ? ordering_step<std::make_signed_t<T>>(opcode, a, b)
                                       : ordering_step<T>(opcode, a, b);
   }
 }
 
-/// Leaves the result in `a`, not yet wrapped.
-template <class V>
-__device__ __forceinline__ void simple_step(const Instruction& instruction, V& a, const V& b) {
-  if (instruction.opcode == Opcode::Convert) {
+/// Takes one argument or two, and leaves the result in `a`.
+template <class V, class... Second>
+__device__ __forceinline__ void simple_step(const Instruction& instruction, V& a,
+                                            const Second&... b) {
+  if (sizeof...(b) == 0 && instruction.opcode == Opcode::Convert) {
     convert_step(a, instruction.first, instruction.result);
   } else if (instruction.first == DType::Float32) {
-    real_step<float>(instruction.opcode, a, b);
+    real_step<float>(instruction.opcode, a, b...);
   } else if (sizeof(a[0]) < sizeof(double) || instruction.first != DType::Float64) {
-    integer_step(instruction.opcode, instruction.first, a, b);
+    integer_step(instruction.opcode, instruction.first, a, b...);
+    wrap(a, instruction.result);
   } else if constexpr (sizeof(a[0]) == sizeof(double)) {
-    real_step<double>(instruction.opcode, a, b);
+    real_step<double>(instruction.opcode, a, b...);
   }
 }
 
