@@ -1,95 +1,18 @@
 #pragma once
 
-#include <stoker/kernels/reduce/fold_stage.h>
-
+#include <stoker/kernels/reduce/total_place.cuh>
 #include <stoker/kernels/reduce/window.cuh>
 
 // The arithmetic of each fold on a GPU. There is a rule for each size of element rather than for
 // each dtype, to have fewer kernels. A rule has:
 //
 //   Bits, Total         An element, and what is gathered from several. That of none is 0.
-//   prepare(word)       What is first done to four bytes, if the elements are bytes.
+//   is_bool, byte_flip  If the elements are bytes: whether to make each 0 or 1, and bits to invert.
 //   with_step(visit)    Calls `visit` with a function from (total, bits, center) to the next total.
 //   operator()          Joins two totals.
 //   store(total, place)
 
 namespace stoker::kernels {
-
-/// The total of one column of one unit.
-struct TotalPlace {
-  const FoldLaunch& how;
-  const FoldStage& stage;
-  int64_t index;
-  uint32_t rows;
-  double center;
-
-  __device__ bool is_partial() const { return stage.group_size == FoldStage::kPartial; }
-
-  template <class T>
-  __device__ T& as() const {
-    return reinterpret_cast<T*>((is_partial() ? how.partials : how.results.data) +
-                                stage.out)[index];
-  }
-
-  __device__ void store_wrapped(uint64_t total) const {
-    switch (is_partial() ? DType::UInt64 : how.results.dtype) {
-      case DType::UInt8:
-      case DType::Int8:
-        as<uint8_t>() = total;
-        break;
-      case DType::UInt16:
-      case DType::Int16:
-        as<uint16_t>() = total;
-        break;
-      case DType::UInt32:
-      case DType::Int32:
-        as<uint32_t>() = total;
-        break;
-      default:
-        as<uint64_t>() = total;
-    }
-  }
-
-  __device__ void store_sum(double total) const {
-    using Form = FoldResults::Form;
-    const FoldResults& results = how.results;
-    if (is_partial()) {
-      as<double>() = total;
-      return;
-    }
-    if (results.form == Form::Wrapped) {
-      store_wrapped(static_cast<int64_t>(total));
-      return;
-    }
-    if (results.form != Form::Total) {
-      total = finish(total);
-    }
-    if (results.dtype == DType::Float32) {
-      as<float>() = static_cast<float>(total);
-      return;
-    }
-    total = is_integer(results.dtype) ? trunc(total) : total;
-    switch_dtype(results.dtype, [&]<class Out>() { as<Out>() = convert_element<Out>(total); });
-  }
-
- private:
-  __device__ double finish(double total) const {
-    using Form = FoldResults::Form;
-    const FoldResults& results = how.results;
-    const double divisor = fmax(static_cast<double>(stage.group_size) - results.ddof, 0.0);
-    const double quotient = total / divisor;
-    if (results.form == Form::Quotient) {
-      return quotient;
-    }
-    if (results.form == Form::Correction) {
-      const bool is_needed = stage.group_size > results.exact_size && isfinite(quotient);
-      return as<double>() + (is_needed ? quotient : 0.0);
-    }
-    const bool is_root = results.form == Form::Root;
-    const double root = sqrt((is_root || divisor > 0 ? quotient : total * 0) + results.epsilon);
-    return is_root ? root : results.scale / (root == 0 ? HUGE_VAL : root);
-  }
-};
 
 /// The sum of bytes and the sum of their squares, in the two halves of a total. Both are exact, and
 /// give any of the sums with next to no float64 work, at which most GPUs are slow.
@@ -99,15 +22,13 @@ class ByteSums {
   using Total = uint64_t;
 
   __device__ explicit ByteSums(const FoldLaunch& how)
-      : is_bool_(how.dtype == DType::Bool), bias_(how.dtype == DType::Int8 ? 128 : 0) {}
+      : is_bool(how.dtype == DType::Bool), bias_(how.dtype == DType::Int8 ? 128 : 0) {}
 
   __device__ static Total join(uint32_t sum, uint32_t squares) {
     return Total{squares} << 32 | sum;
   }
 
-  __device__ uint32_t prepare(uint32_t word) const {
-    return is_bool_ ? clean_bools(word) : word ^ bias_ * 0x01010101U;
-  }
+  __device__ uint32_t byte_flip() const { return bias_; }
 
   template <class Visit>
   __device__ void with_step(const Visit& visit) const {
@@ -137,8 +58,9 @@ class ByteSums {
     place.store_sum(result);
   }
 
+  bool is_bool;
+
  private:
-  bool is_bool_;
   int32_t bias_;
 };
 
@@ -226,15 +148,13 @@ class Extremes {
   using Total = std::conditional_t<sizeof(Bits) == 8, uint64_t, uint32_t>;
 
   __device__ explicit Extremes(const FoldLaunch& how)
-      : is_bool_(how.dtype == DType::Bool),
-        flip_((is_bool_ || is_unsigned_integer(how.dtype) ? 0 : kSign) ^
+      : is_bool(how.dtype == DType::Bool),
+        flip_((is_bool || is_unsigned_integer(how.dtype) ? 0 : kSign) ^
               (how.fold == Fold::Min ? kAll : 0)),
         negative_flip_(sizeof(Bits) > 1 && is_floating(how.dtype) ? kMagnitude : 0),
         infinity_(infinity_of(how.dtype)) {}
 
-  __device__ uint32_t prepare(uint32_t word) const {
-    return (is_bool_ ? clean_bools(word) : word) ^ flip_ * 0x01010101U;
-  }
+  __device__ uint32_t byte_flip() const { return flip_; }
 
   template <class Visit>
   __device__ void with_step(const Visit& visit) const {
@@ -252,6 +172,8 @@ class Extremes {
   __device__ void store(Total total, const TotalPlace& place) const {
     place.as<Bits>() = ordered(total ^ flip_);
   }
+
+  bool is_bool;
 
  private:
   static constexpr Total kAll = std::numeric_limits<Bits>::max();
@@ -271,7 +193,6 @@ class Extremes {
     return (bits & kSign) != 0 ? bits ^ negative_flip_ : bits;
   }
 
-  bool is_bool_;
   Total flip_;
   Total negative_flip_;
   Total infinity_;

@@ -12,21 +12,40 @@ class PacketsInFlight {
   static constexpr int kElements = kFoldPacketBytes / sizeof(Bits);
   using Source = Window<Bits, kElements>;
 
-  /// Reads the first `count_of(i)` elements of each packet i. They are `stride` bytes apart.
+  /// Reads the first `count_of(i)` elements of each packet i. They are `stride` bytes apart, and
+  /// no count is above the one before.
   template <class CountOf>
   __device__ PacketsInFlight(const Rule& rule, const std::byte* first, int64_t stride,
                              const Bounds& tensor, const CountOf& count_of) {
-    Source windows[kFoldPacketsInFlight];
 #pragma unroll
     for (int packet = 0; packet < kFoldPacketsInFlight; ++packet) {
       counts[packet] = count_of(packet);
-      windows[packet].load_first(counts[packet], first + packet * stride, tensor);
     }
+    const std::byte* last = first + (kFoldPacketsInFlight - 1) * stride;
+    if (first < tensor.begin + kFoldPacketBytes || last + 2 * kFoldPacketBytes > tensor.end) {
+      read(first, stride, [&](Source& window, const std::byte* address, int count) {
+        window.load_first(count, address, tensor);
+      });
+    } else if (is_aligned(first, kFoldPacketBytes) && stride % kFoldPacketBytes == 0) {
+      read(first, stride,
+           [](Source& window, const std::byte* address, int) { window.load_aligned(address); });
+    } else {
+      read(first, stride,
+           [](Source& window, const std::byte* address, int) { window.load(address); });
+    }
+    if constexpr (sizeof(Bits) == 1) {
+      prepare_bytes(rule);
+    }
+  }
+
+  /// Starts bringing in the packets that a later batch will read. Unlike a load, this holds no
+  /// registers.
+  template <class Exists>
+  __device__ static void prefetch(const std::byte* first, int64_t stride, const Exists& exists) {
 #pragma unroll
     for (int packet = 0; packet < kFoldPacketsInFlight; ++packet) {
-      words[packet] = windows[packet].words();
-      if constexpr (sizeof(Bits) == 1) {
-        prepare_bytes(rule, words[packet].items, counts[packet]);
+      if (exists(packet)) {
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(first + packet * stride));
       }
     }
   }
@@ -44,16 +63,44 @@ class PacketsInFlight {
   int counts[kFoldPacketsInFlight];
 
  private:
-  __device__ static void prepare_bytes(const Rule& rule, uint32_t (&words)[4], int count) {
+  template <class Load>
+  __device__ void read(const std::byte* address, int64_t stride, const Load& load) {
+    Source windows[kFoldPacketsInFlight];
 #pragma unroll
-    for (uint32_t& word : words) {
-      word = rule.prepare(word);
+    for (int packet = 0; packet < kFoldPacketsInFlight; ++packet, address += stride) {
+      if (counts[packet] > 0) {
+        load(windows[packet], address, counts[packet]);
+      }
     }
-    if (count < kElements) {
+#pragma unroll
+    for (int packet = 0; packet < kFoldPacketsInFlight; ++packet) {
+      words[packet] = windows[packet].words();
+    }
+  }
+
+  template <class Change>
+  __device__ void change_words(const Change& change) {
+#pragma unroll
+    for (int packet = 0; packet < kFoldPacketsInFlight; ++packet) {
 #pragma unroll
       for (int index = 0; index < 4; ++index) {
-        words[index] &= __funnelshift_lc(UINT32_MAX, 0, 8 * max(count - 4 * index, 0));
+        uint32_t& word = words[packet].items[index];
+        word = change(word, counts[packet] - 4 * index);
       }
+    }
+  }
+
+  __device__ void prepare_bytes(const Rule& rule) {
+    if (rule.is_bool) {
+      change_words([](uint32_t word, int) { return clean_bools(word); });
+    }
+    if (rule.byte_flip() != 0) {
+      change_words([&](uint32_t word, int) { return word ^ rule.byte_flip() * 0x01010101U; });
+    }
+    if (counts[kFoldPacketsInFlight - 1] < kElements) {
+      change_words([](uint32_t word, int count) {
+        return word & __funnelshift_lc(UINT32_MAX, 0, 8 * max(count, 0));
+      });
     }
   }
 };

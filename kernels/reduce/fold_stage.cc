@@ -10,9 +10,12 @@ constexpr int64_t kWarp = 32;
 constexpr int64_t kMostCopiedSegmentBytes = 512;
 constexpr int64_t kCopiedBytes = int64_t{kFoldThreads} * kFoldPacketsInFlight * kFoldPacketBytes;
 constexpr int64_t kLeastUnjoinedRowBytes = 128;
+constexpr int64_t kLeastTeam = 16;
 constexpr int64_t kMostThreadPackets = 32;
 constexpr int64_t kTileBytes = kFoldThreads * kMostThreadPackets * kFoldPacketBytes;
 static_assert(kTileBytes <= kMostPartRows);
+// Enough to keep any GPU busy to the end. A small launch has smaller tiles to get them.
+constexpr int64_t kWantedTiles = 4096;
 // Storing a total takes about as long as reading this many bytes.
 constexpr int64_t kTotalCost = 8;
 
@@ -44,11 +47,11 @@ FoldGeometry::FoldGeometry(int64_t row_count, int64_t column_count, int64_t elem
     }
     width = packets;
 
-    // A team fills a warp if that leaves each thread enough packets to have in flight.
+    // A small team spends less on each unit, but its reads must still fill cache lines.
     const int64_t lines = divide_up(row_count, 1 << joined_rows_log2);
     const int64_t least_height =
         std::max(divide_up(lines, kMostThreadPackets),
-                 std::min(divide_up(kWarp, packets), divide_up(lines, kFoldPacketsInFlight)));
+                 std::min(divide_up(kLeastTeam, packets), divide_up(lines, kFoldPacketsInFlight)));
     teams = power_of_two_within(kFoldThreads / (packets * least_height));
     height = kFoldThreads / (teams * packets);
 
@@ -61,13 +64,27 @@ FoldGeometry::FoldGeometry(int64_t row_count, int64_t column_count, int64_t elem
   lanes_log2 = floor_log2(std::min({kFoldThreads / (teams * unit_columns), row_count, kWarp}));
 }
 
-int64_t FoldStage::split_into_tiles(int64_t element_bytes) {
-  const int64_t round_cost = (geometry.part_rows * element_bytes + kTotalCost) *
-                             geometry.strip_columns.divisor() * geometry.teams;
-  const int64_t rounds = divide_up<int64_t>(units(), geometry.teams);
-  const int64_t tiles = divide_up(rounds, std::max<int64_t>(kTileBytes / round_cost, 1));
-  tile_units = divide_up(rounds, tiles) * geometry.teams;
-  return tiles;
+TileMap split_into_tiles(GpuContext& gpu, std::span<FoldStage> stages, int64_t element_bytes) {
+  const auto unit_cost = [&](const FoldGeometry& geometry) {
+    return (geometry.part_rows * element_bytes + kTotalCost) * geometry.strip_columns.divisor();
+  };
+  int64_t cost = 0;
+  for (const FoldStage& stage : stages) {
+    cost += stage.units() * unit_cost(stage.geometry);
+  }
+  const int64_t tile_cost = std::min(cost / kWantedTiles, kTileBytes);
+
+  std::vector<int64_t> tiles;
+  tiles.reserve(stages.size());
+  for (FoldStage& stage : stages) {
+    const int64_t teams = stage.geometry.teams;
+    const int64_t rounds = divide_up<int64_t>(stage.units(), teams);
+    const int64_t most_rounds =
+        std::max<int64_t>(tile_cost / (teams * unit_cost(stage.geometry)), 1);
+    tiles.push_back(divide_up(rounds, most_rounds));
+    stage.tile_units = divide_up(rounds, tiles.back()) * teams;
+  }
+  return {gpu, tiles};
 }
 
 }  // namespace stoker::kernels

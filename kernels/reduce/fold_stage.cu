@@ -1,10 +1,7 @@
-#include <stoker/core/rounding.h>
 #include <stoker/kernels/reduce/fold_stage.h>
 
-#include <cub/block/block_reduce.cuh>
-#include <cub/warp/warp_reduce.cuh>
 #include <stoker/kernels/gpu/launch.cuh>
-#include <stoker/kernels/reduce/fold_slots.cuh>
+#include <stoker/kernels/reduce/fold_round.cuh>
 
 namespace stoker::kernels {
 namespace {
@@ -12,231 +9,11 @@ namespace {
 /// On one multiprocessor. This bounds the registers, and keeps ptxas from spilling to save a few.
 constexpr int kLeastBlocks = 4;
 
-/// An array in shared memory with a gap after each row of banks, so that strides do not conflict.
-template <class T, int kSize>
-struct SpreadArray {
-  static constexpr uint32_t kRow = 128 / sizeof(T);
-  static constexpr uint32_t kGap = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
-
-  __device__ T& operator[](uint32_t index) { return items[index + index / kRow * kGap]; }
-
-  alignas(8) T items[kSize + kSize / kRow * kGap];
-};
-
-/// Where a unit lies in its stage.
-struct Unit {
-  __device__ Unit(const FoldGeometry& geometry, uint32_t index) {
-    strip = geometry.strips.split(index);
-    total_row = index;
-    first_row = geometry.parts.split(index) * geometry.part_rows;
-    segment = index;
-    rows = min(geometry.part_rows, geometry.rows - first_row);
-  }
-
-  uint32_t strip;
-  uint32_t total_row;
-  uint32_t first_row;
-  uint32_t segment;
-  uint32_t rows;
-};
-
-/// A block's work on up to `teams` units.
-template <class Rule>
-struct Round {
-  using Bits = typename Rule::Bits;
-  using Total = typename Rule::Total;
-  using Packets = PacketsInFlight<Rule>;
-  using BlockReduce = cub::BlockReduce<Total, kFoldThreads>;
-  using WarpReduce = cub::WarpReduce<Total>;
-
-  static constexpr int kSlots = Packets::kElements;
-
-  struct Shared {
-    union {
-      SpreadArray<Bits, kFoldThreads * kFoldPacketsInFlight * kSlots> elements;
-      SpreadArray<Total, kFoldThreads * kSlots> totals;
-    };
-    typename BlockReduce::TempStorage block;
-    typename WarpReduce::TempStorage warps[kFoldThreads / kWarpSize];
-  };
-
-  Shared& shared;
-  const FoldLaunch& how;
-  const Rule& rule;
-  const FoldStage stage;
-  uint32_t first_unit;
-  uint32_t units;
-
-  __device__ int64_t segment_size() const {
-    return int64_t{stage.geometry.rows} * stage.geometry.columns;
-  }
-  __device__ const std::byte* address_of(int64_t element) const {
-    return how.in + stage.in + element * int64_t{sizeof(Bits)};
-  }
-  __device__ Bounds bounds() const {
-    return {address_of(0), address_of(stage.segments * segment_size())};
-  }
-  __device__ const double* centers_of(const Unit& unit) const {
-    return how.centers + stage.first_group +
-           first_group_of(unit.segment, stage.geometry.columns, stage.outer_axes);
-  }
-  __device__ bool is_one_run() const {
-    return stage.geometry.columns == 1 && stage.geometry.teams == 1;
-  }
-
-  /// Fills `shared.elements`.
-  __device__ void copy_segments() const {
-    const int first = static_cast<int>(threadIdx.x) * kSlots;
-    const int left = static_cast<int>(units * segment_size()) - first;
-    const Packets packets(rule, address_of(first_unit * segment_size() + first),
-                          kFoldThreads * kFoldPacketBytes, bounds(),
-                          [&](int packet) { return left - packet * kFoldThreads * kSlots; });
-#pragma unroll
-    for (int packet = 0; packet < kFoldPacketsInFlight; ++packet) {
-      auto* words =
-          reinterpret_cast<uint32_t*>(&shared.elements[first + packet * kFoldThreads * kSlots]);
-#pragma unroll
-      for (int word = 0; word < 4; ++word) {
-        words[word] = packets.words[packet].items[word];
-      }
-    }
-  }
-
-  /// Folds this thread's packets of a unit: those `across` from its edge, from `line` on.
-  __device__ void fold_packets(const Unit& unit, uint32_t line, uint32_t across,
-                               Slots<Rule>& slots) const {
-    const FoldGeometry& geometry = stage.geometry;
-    const uint32_t columns = geometry.columns;
-    const uint32_t line_size = columns << geometry.joined_rows_log2;
-    const uint32_t whole_lines = unit.rows >> geometry.joined_rows_log2;
-    const uint32_t rest = (unit.rows - (whole_lines << geometry.joined_rows_log2)) * columns;
-    const uint32_t start = (unit.strip * geometry.width + across) * kSlots;
-    const int count = min(static_cast<int>(line_size - start), kSlots);
-    const int last_count = rest > start ? static_cast<int>(rest - start) : 0;
-
-    double centers[kSlots] = {};
-    if (std::same_as<Total, double> && how.centers != nullptr) {
-      const double* all = centers_of(unit);
-      uint32_t column = start % columns;
-#pragma unroll
-      for (int slot = 0; slot < kSlots; ++slot) {
-        centers[slot] = slot < count ? all[column] : 0;
-        column = column + 1 == columns ? 0 : column + 1;
-      }
-    }
-
-    const Bounds tensor = bounds();
-    const int64_t stride = int64_t{line_size} * geometry.height * int64_t{sizeof(Bits)};
-    const std::byte* in = address_of(unit.segment * segment_size() + start +
-                                     int64_t{unit.first_row} * columns + int64_t{line} * line_size);
-#pragma unroll 1
-    for (; line < whole_lines + (rest > 0 ? 1 : 0);
-         line += kFoldPacketsInFlight * geometry.height) {
-      const auto count_of = [&](int packet) {
-        const uint32_t at = line + packet * geometry.height;
-        return at < whole_lines ? count : at == whole_lines ? last_count : 0;
-      };
-      slots.add(rule, Packets(rule, in, stride, tensor, count_of), centers);
-      in += kFoldPacketsInFlight * stride;
-    }
-  }
-
-  /// Fills `shared.totals` with the teams' slots, or fewer values if all are of one column.
-  __device__ void fold_units() const {
-    const FoldGeometry& geometry = stage.geometry;
-    const uint32_t line = threadIdx.x / geometry.width;
-    const uint32_t team = line / geometry.height;
-    Slots<Rule> slots;
-    if (team < units) {
-      fold_packets(Unit(geometry, first_unit + team), line - team * geometry.height,
-                   threadIdx.x - line * geometry.width, slots);
-    }
-    if (geometry.columns > 1) {
-#pragma unroll
-      for (int slot = 0; slot < kSlots; ++slot) {
-        shared.totals[threadIdx.x * kSlots + slot] = slots[slot];
-      }
-      return;
-    }
-    Total total = slots[0];
-#pragma unroll
-    for (int slot = 1; slot < kSlots; ++slot) {
-      total = rule(total, slots[slot]);
-    }
-    if (is_one_run()) {
-      total = BlockReduce(shared.block).Reduce(total, rule);
-    }
-    shared.totals[threadIdx.x] = total;
-  }
-
-  /// The rows of `strip_columns` values that each unit has in shared memory.
-  __device__ uint32_t shared_rows() const {
-    const FoldGeometry& geometry = stage.geometry;
-    if (geometry.is_copied()) {
-      return geometry.rows;
-    }
-    if (geometry.columns == 1) {
-      return is_one_run() ? 1 : geometry.height;
-    }
-    return uint32_t{geometry.height} << geometry.joined_rows_log2;
-  }
-
-  /// Folds the values in shared memory from `first` to `end`.
-  __device__ Total gather(uint32_t first, uint32_t end, uint32_t stride, double center) const {
-    Total total = 0;
-    if (stage.geometry.is_copied()) {
-      rule.with_step([&](const auto& step) {
-#pragma unroll 1
-        for (uint32_t index = first; index < end; index += stride) {
-          total = step(total, shared.elements[index], center);
-        }
-      });
-    } else {
-#pragma unroll 1
-      for (uint32_t index = first; index < end; index += stride) {
-        total = rule(total, shared.totals[index]);
-      }
-    }
-    return total;
-  }
-
-  /// Puts together and stores the total of each column of each unit.
-  __device__ void store_totals() const {
-    const FoldGeometry& geometry = stage.geometry;
-    const uint32_t columns = geometry.strip_columns.divisor();
-    const uint32_t unit_values = shared_rows() * columns;
-    const uint32_t lane = threadIdx.x & ((1U << geometry.lanes_log2) - 1);
-    // Whole warps take each turn of the loop, as they must reduce together.
-    const uint32_t end = round_up(units * columns << geometry.lanes_log2, kWarpSize);
-#pragma unroll 1
-    for (uint32_t worker = threadIdx.x; worker < end; worker += kFoldThreads) {
-      uint32_t team = worker >> geometry.lanes_log2;
-      const uint32_t across = geometry.strip_columns.split(team);
-      const Unit unit(geometry, first_unit + min(team, units - 1));
-      const uint32_t column = unit.strip * columns + across;
-      const bool exists = team < units && column < geometry.columns;
-      const double center = exists && how.centers != nullptr ? centers_of(unit)[column] : 0;
-
-      Total total =
-          gather(team * unit_values + lane * columns + across,
-                 exists ? (team + 1) * unit_values : 0, columns << geometry.lanes_log2, center);
-      if (geometry.lanes_log2 > 0) {
-        total = WarpReduce(shared.warps[threadIdx.x / kWarpSize])
-                    .HeadSegmentedReduce(total, lane == 0, rule);
-      }
-      if (exists && lane == 0) {
-        const int64_t index = int64_t{unit.total_row} * geometry.columns + column;
-        rule.store(total, {how, stage, index, unit.rows, center});
-      }
-    }
-  }
-};
-
 template <class Rule>
 __global__ __launch_bounds__(kFoldThreads, kLeastBlocks) void fold_segments(const FoldStage* stages,
                                                                             TileMap tiles,
                                                                             const FoldLaunch how) {
-  __shared__ typename Round<Rule>::Shared shared;
+  __shared__ typename FoldRound<Rule>::Shared shared;
   const Tile tile = find_tile(tiles);
   const FoldStage& stage = stages[tile.task];
   const Rule rule(how);
@@ -246,15 +23,19 @@ __global__ __launch_bounds__(kFoldThreads, kLeastBlocks) void fold_segments(cons
   for (; first < end; first += teams) {
     // Each half reads the stage anew, so that it holds in registers only what it needs.
     const auto round = [&] {
-      return Round<Rule>{shared, how, rule, stage, first, min(teams, end - first)};
+      return FoldRound<Rule>{shared, how, rule, stage, first, min(teams, end - first)};
     };
-    if (const Round<Rule> reading = round(); reading.stage.geometry.is_copied()) {
-      reading.copy_segments();
+    if (const FoldRound<Rule> reading = round(); reading.stage.geometry.is_copied()) {
+      reading.copy_segments(first + teams >= end);
     } else {
       reading.fold_units();
     }
     __syncthreads();
-    round().store_totals();
+    if (const FoldRound<Rule> writing = round(); writing.has_plain_short_totals()) {
+      writing.store_plain_short_totals();
+    } else {
+      writing.store_totals();
+    }
     __syncthreads();
   }
 }

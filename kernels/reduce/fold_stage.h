@@ -62,10 +62,10 @@ struct FoldStage {
   constexpr uint32_t units() const {
     return segments * geometry.parts.divisor() * geometry.strips.divisor();
   }
-
-  /// Sets `tile_units`, and returns the number of tiles.
-  int64_t split_into_tiles(int64_t element_bytes);
 };
+
+/// Sets the `tile_units` of a launch's stages. That has no bearing on their results.
+TileMap split_into_tiles(GpuContext& gpu, std::span<FoldStage> stages, int64_t element_bytes);
 
 /// What becomes of a group's total. Minima and maxima are stored as they are, in the input's dtype.
 struct FoldResults {

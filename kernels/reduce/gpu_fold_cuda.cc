@@ -139,12 +139,8 @@ GpuFold::GpuFold(GpuContext& gpu, std::span<const FoldJob> jobs, DType total_dty
   }
   partial_bytes_ = planner.partial_bytes;
   for (std::vector<FoldStage>& stages : planner.levels) {
-    std::vector<int64_t> tiles;
-    tiles.reserve(stages.size());
-    for (FoldStage& stage : stages) {
-      tiles.push_back(stage.split_into_tiles(planner.element_bytes(levels_.size())));
-    }
-    levels_.push_back({gpu.upload(stages), TileMap(gpu, tiles)});
+    const TileMap tiles = split_into_tiles(gpu, stages, planner.element_bytes(levels_.size()));
+    levels_.push_back({gpu.upload(stages), tiles});
   }
 }
 

@@ -27,17 +27,17 @@ class Window {
 
   __device__ void load(const std::byte* address) {
     skew_ = skew_of(address);
-    load_aligned(address - skew_, words_);
+    read(address - skew_, words_);
     if (skew_ != 0) {
-      load_aligned(address - skew_ + kBytes, words_ + kWords);
+      read(address - skew_ + kBytes, words_ + kWords);
     }
   }
 
+  /// For an address that is a multiple of `kBytes`.
+  __device__ void load_aligned(const std::byte* address) { read(address, words_); }
+
   /// Reads at least the first `count` elements, even at the ends of the tensor.
   __device__ void load_first(int count, const std::byte* address, const Bounds& tensor) {
-    if (count <= 0) {
-      return;
-    }
     if (fits(address, tensor)) {
       load(address);
       return;
@@ -113,7 +113,7 @@ class Window {
     return reinterpret_cast<uintptr_t>(address) % kBytes;
   }
 
-  __device__ static void load_aligned(const std::byte* address, uint32_t* words) {
+  __device__ static void read(const std::byte* address, uint32_t* words) {
     using Vector =
         std::conditional_t<kWords == 4, uint4, std::conditional_t<kWords == 2, uint2, uint32_t>>;
     const Vector vector = __ldg(reinterpret_cast<const Vector*>(address));

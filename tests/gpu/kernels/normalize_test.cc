@@ -89,7 +89,7 @@ TEST_F(GpuNormalize, MatchesTheCpuForEveryPairOfDTypes) {
 }
 
 TEST_F(GpuNormalize, MatchesTheCpuWithAnyAxesAndArguments) {
-  for (int round = 0; round < 32; ++round) {
+  for (int round = 0; round < 96; ++round) {
     const DType dtype = round % 3 == 0   ? DType::UInt8
                         : round % 3 == 1 ? DType::Float32
                                          : random_dtype(rng);

@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <stoker/core/rounding.h>
+#include <stoker/kernels/reduce/fold_stage.h>
 #include <stoker/kernels/reduce/reduce_rules.h>
 
 #include "gpu/kernels/reduce_testing.h"
@@ -76,7 +78,7 @@ TEST_F(GpuReduce, MatchesTheCpuForEveryDTypeAndReduction) {
                                                                                : DType::Float64;
       for (const DType out : {usual, random_dtype(rng)}) {
         std::vector<ReduceTask> tasks;
-        for (int sample = 0; sample < 2; ++sample) {
+        for (int sample = 0; sample < 6; ++sample) {
           const Shape shape = random_shape(static_cast<int>(rng.below(5)), rng);
           tasks.push_back(make_task(reduction, noise(dtype, shape), 1 + rng.below(15), out));
         }
@@ -98,6 +100,34 @@ TEST_F(GpuReduce, MatchesTheCpuInSeveralStages) {
       tasks.push_back(make_task(reduction, noise(in, shape), mask, out));
     }
     expect_as_on_cpu(tasks);
+  }
+}
+
+TEST_F(GpuReduce, JoinsManyTinySamples) {
+  std::vector<ReduceTask> tasks;
+  for (int sample = 0; sample < 1500; ++sample) {
+    const Shape shape = {sample % 500 == 7 ? 4 : 5, 3};
+    tasks.push_back(make_task(Reduction::StdDev, noise(DType::Float32, shape), 1, DType::Float32));
+  }
+  expect_as_on_cpu(tasks);
+}
+
+// Only a launch too large for a test would otherwise give a block more than one round.
+TEST_F(GpuReduce, TakesSeveralRoundsInOneBlock) {
+  for (const Shape& shape : {Shape{2001, 3, 1}, Shape{37, 301, 1}, Shape{9, 21, 131}}) {
+    const ReduceTask task = make_task(Reduction::Max, noise(DType::Int32, shape), 2, DType::Int32);
+    const TensorView in = tensors.upload(task.in, 1);
+    const TensorView out = tensors.allocate(DType::Int32, task.out.shape);
+    kernels::FoldStage stage{.group_size = shape[1],
+                             .segments = static_cast<uint32_t>(shape[0]),
+                             .geometry = {shape[1], shape[2], sizeof(int32_t)}};
+    stage.tile_units = 2 * stage.geometry.teams;
+    ASSERT_GT(stage.units(), stage.tile_units);
+    const int64_t tiles = divide_up(stage.units(), stage.tile_units);
+    launch_fold(gpu, gpu.upload(std::span(&stage, 1)), kernels::TileMap(gpu, {&tiles, 1}),
+                {kernels::Fold::Max, in.dtype, in.data, nullptr, nullptr, {out.data}});
+    run(cpu, task);
+    expect_close(out, task.out, 0, 0);
   }
 }
 
