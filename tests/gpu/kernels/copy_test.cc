@@ -1,5 +1,6 @@
 #include <stoker/kernels/copy/copy_task.h>
 #include <stoker/kernels/copy/fill.h>
+#include <stoker/kernels/copy/gpu/planned_copy.h>
 #include <stoker/kernels/copy/join.h>
 
 #include <deque>
@@ -201,6 +202,17 @@ TEST_F(GpuCopy, JoinsRowsOfAnyWidth) {
       ASSERT_TRUE(out.agrees()) << concat(dtype, " of shape ", out.host().shape);
     }
   }
+}
+
+TEST(PlannedCopy, KeepsInputsOfMoreThanTwoGibibytesFrom32BitOffsets) {
+  const auto route = [](const Shape& shape, int64_t stride) {
+    const StridedView in{nullptr, DType::UInt8, shape, {1, stride}};
+    return kernels::PlannedCopy({in, TensorView{nullptr, DType::UInt8, shape}}).route.launch;
+  };
+  EXPECT_EQ(route({100, 65}, 1 << 24), kernels::copy_transposed);
+  EXPECT_EQ(route({100, 65}, 1 << 25), kernels::copy_elements);
+  EXPECT_EQ(route({100, 3}, 1 << 29), kernels::copy_pixels);
+  EXPECT_EQ(route({100, 3}, 1 << 30), kernels::copy_elements);
 }
 
 TEST_F(GpuCopy, RefusesMorePositionsThanItCanIndex) {
