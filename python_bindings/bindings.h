@@ -17,6 +17,8 @@ void bind_pipeline(py::module_& module);
 /// Each value is a node, a tensor, bytes, or a list of bytes.
 Arguments to_arguments(const py::dict& keywords);
 
+inline std::vector<int64_t> as_vector(const Shape& shape) { return {shape.begin(), shape.end()}; }
+
 /// Decodes as `os.fsdecode` does, since the text may hold a file name that is not UTF-8.
 inline py::str decode(const std::string& text) {
   PyObject* decoded = PyUnicode_DecodeFSDefaultAndSize(text.data(), py::ssize_t_cast(text.size()));

@@ -3,14 +3,13 @@
 #include <stoker/scratchpad/gpu/gpu_device.h>
 
 #include "bindings.h"
+#include "buffers.h"
 #include "devices.h"
 #include "dlpack.h"
 #include "gil.h"
 
 namespace stoker::python {
 namespace {
-
-std::vector<int64_t> as_vector(const Shape& shape) { return {shape.begin(), shape.end()}; }
 
 /// Shares the memory of an array whose elements the caller has found to be of `dtype`.
 StridedTensor from_array(const py::array& array, int dtype) {
@@ -107,27 +106,9 @@ py::object export_capsule(Tensor tensor, bool versioned, bool copy,
   return py::reinterpret_steal<py::object>(capsule);
 }
 
-py::buffer_info describe_buffer(const Tensor& tensor) {
-  if (tensor.device().is_gpu()) {
-    throw py::buffer_error(concat("the tensor is on ", tensor.device(), "; call as_cpu() first"));
-  }
-  constexpr std::string_view kFormats = "BHILbhilefd?";  // By dtype number.
-  const auto number = static_cast<size_t>(tensor.dtype());
-  if (number >= kFormats.size()) {
-    throw py::buffer_error(concat("a Python buffer cannot hold ", tensor.dtype()));
-  }
-  const int64_t element_size = size_of(tensor.dtype());
-  return {tensor.memory().get(),
-          element_size,
-          std::string(1, kFormats[number]),
-          tensor.shape().rank(),
-          as_vector(tensor.shape()),
-          as_vector(dense_strides(tensor.shape(), element_size)),
-          tensor.is_read_only()};
-}
-
 void bind_tensor(py::module_& module) {
-  py::class_<Tensor, Holder<Tensor>>(module, "Tensor", py::buffer_protocol())
+  py::class_<Tensor, Holder<Tensor>>(module, "Tensor", py::buffer_protocol(),
+                                     py::custom_type_setup(make_buffers_own_memory))
       .def(py::init<const Tensor&>())
       .def_buffer(describe_buffer)
       .def_static("_empty",

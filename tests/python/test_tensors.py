@@ -99,3 +99,12 @@ def test_a_contiguous_batch_has_one_address():
     array = np.ones((2, 3))
     batch = TensorListCPU(array)
     assert batch.data_ptr() == batch.as_reshaped_tensor([6]).data_ptr() == array.ctypes.data
+
+
+def test_a_numpy_view_outlives_a_resize():
+    tensor = TensorCPU.empty(2**22)
+    view = np.asarray(tensor)
+    view[:] = 1
+    tensor.resize(2**23)
+    np.asarray(tensor)[:] = 2
+    assert view.sum() == 2**22

@@ -12,9 +12,15 @@ from stoker.tensors import TensorGPU
 SHAPE = (2, 50)
 
 
-def counting(**options):
+def counting():
     """Batch number `n` is filled with `n + 1`."""
-    return build(lambda: fn.external_source(lambda n: np.full(SHAPE, n, "f")).gpu() + 1, **options)
+    return build(lambda: fn.external_source(lambda n: np.full(SHAPE, n, "f")).gpu() + 1)
+
+
+def ones(cuda_stream=None):
+    """A pipeline and its only batch. Dropping it or running it further would wait for that."""
+    pipe = build(lambda: fn.external_source(name="x").gpu() + 1)
+    return pipe, pipe.run(cuda_stream=cuda_stream, x=np.zeros(SHAPE, "f"))[0]
 
 
 def pending(values):
@@ -28,7 +34,7 @@ def pending(values):
 def test_dlpack_makes_the_consumers_stream_wait(handle):
     stream = Stream(None if handle == "new" else handle or 1)
     given = stream.cuda_stream if handle == "new" else handle
-    (batch,) = counting().run()
+    _pipe, batch = ones()
     assert batch.__dlpack_device__() == (dlpack.CUDA, 0)
     np.testing.assert_array_equal(dlpack.read(batch.__dlpack__(stream=given), stream)(), 1)
     capsule = pending(np.int32([4, 5])).__dlpack__(stream=given)
@@ -37,7 +43,7 @@ def test_dlpack_makes_the_consumers_stream_wait(handle):
 
 def test_run_makes_the_given_stream_wait():
     stream = Stream()
-    (batch,) = counting().run(cuda_stream=stream)
+    _pipe, batch = ones(stream)
     np.testing.assert_array_equal(dlpack.read(batch.__dlpack__(stream=-1), stream)(), 1)
 
 
@@ -56,8 +62,7 @@ def test_a_batch_may_be_dropped_while_its_read_is_queued():
 
 
 def test_the_array_interface_and_data_ptr_wait():
-    pipe = counting()
-    batch = pipe.run()[0]
+    _pipe, batch = ones()
     interface = batch.__cuda_array_interface__
     address = interface["data"][0]
     np.testing.assert_array_equal(Stream().read(address, SHAPE, "f")(), 1)

@@ -1,5 +1,6 @@
 """Graphs with nodes on the GPU."""
 
+import os
 import runpy
 import threading
 from pathlib import Path
@@ -132,6 +133,7 @@ def test_device_id_is_honoured_from_any_thread(device_id, current, expected):
     assert (pipe.device_id, current_device()) == (expected, 0)
 
 
+@pytest.mark.skipif(os.getenv("STOKER_GPU_PASS_THROUGH") == "1", reason="the pools are off")
 def test_the_steady_state_neither_allocates_nor_synchronizes_the_device():
     pipe = build(lambda: source().gpu() + 1, prefetch_queue_depth=1)
     for _ in range(20):
