@@ -109,6 +109,7 @@ const bool kAdded = add_workloads({
     {"Transpose, uint8 CHW to HWC, ragged", Access::Lean,
      Gather{kByte, kByte, {3, 200, 200}, {3, 300, 300}, permuted({1, 2, 0})}},
     {"Transpose, uint8 HWC to WHC, ragged", Access::Any, images(kByte, kByte, permuted({1, 0, 2}))},
+    {"Transpose, uint8 HWC to CWH, ragged", Access::Any, images(kByte, kByte, permuted({2, 1, 0}))},
     {"Transpose, float32 matrices, ragged", Access::Lean,
      Gather{kFloat, kFloat, {200, 200}, {400, 400}, permuted({1, 0})}},
 });
