@@ -140,7 +140,7 @@ struct FoldRound {
         return at < whole_lines ? count : at == whole_lines ? last_count : 0;
       };
       Packets::prefetch(in + kFoldPacketsInFlight * stride, stride, [&](int packet) {
-        return line + (kFoldPacketsInFlight + packet) * geometry.height < whole_lines;
+        return count > 0 && line + (kFoldPacketsInFlight + packet) * geometry.height < whole_lines;
       });
       slots.add(rule, Packets(rule, in, stride, tensor, count_of), centers);
       in += kFoldPacketsInFlight * stride;
