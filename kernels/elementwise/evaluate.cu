@@ -13,8 +13,10 @@ namespace {
 
 constexpr int kThreads = 128;
 constexpr int64_t kSharedBytes = 48 << 10;
-// How many elements each thread computes.
-constexpr int kThreadElements = 64;
+
+// How many chunks each warp computes.
+template <class V>
+constexpr uint32_t kRounds = std::same_as<V, NarrowValues> ? 4 : 8;
 
 // With no such promise, the compiler spills registers to fit in more blocks.
 template <class V>
@@ -31,7 +33,6 @@ struct Launch {
   int32_t slots;
   int32_t operands;
   int32_t out_bytes;
-  uint32_t rounds;
   FaultLog faults;
 };
 
@@ -80,7 +81,7 @@ __global__ void __launch_bounds__(kThreads, kResidentBlocks<V>)
 
   BoundInstruction* const end = program + launch.instruction_count;
   const Slots<V> slots(end, launch.slots);
-  for_each_chunk<V>(out, tile.index, launch.rounds, [&](const Chunk& chunk) {
+  for_each_chunk<V>(out, tile.index, kRounds<V>, [&](const Chunk& chunk) {
     const auto fetch = [&](V& values, const BoundInstruction& bound) {
       if (bound.instruction.source == Instruction::Source::Operand) {
         fetch_operand(values, bound, launch.runs, chunk);
@@ -166,9 +167,9 @@ void run(GpuContext& gpu, std::span<const EvaluateTask> tasks) {
   require(shared <= kSharedBytes, "an expression of ", program.instructions.size(),
           " steps that keeps ", program.slots, " values at once is too large for a GPU; split it");
 
-  const uint32_t rounds = is_light ? kThreadElements / NarrowValues::kCount : 8;
   const int64_t tile_size =
-      rounds * threads * (is_light ? NarrowValues::kCount : WideValues::kCount);
+      int64_t{threads} * (is_light ? kRounds<NarrowValues> * NarrowValues::kCount
+                                   : kRounds<WideValues> * WideValues::kCount);
   std::vector<int64_t> tiles(tasks.size());
   std::ranges::transform(outputs, tiles.begin(),
                          [&](const ChunkedOutput& out) { return out.tiles(tile_size); });
@@ -180,8 +181,7 @@ void run(GpuContext& gpu, std::span<const EvaluateTask> tasks) {
               .instruction_count = static_cast<int32_t>(program.instructions.size()),
               .slots = program.slots,
               .operands = operands,
-              .out_bytes = static_cast<int32_t>(size_of(first.out.dtype)),
-              .rounds = rounds};
+              .out_bytes = static_cast<int32_t>(size_of(first.out.dtype))};
   const auto start = [&](FaultLog faults) {
     plan.faults = faults;
     launch(gpu, is_light ? evaluate_chunks<NarrowValues> : evaluate_chunks<WideValues>,

@@ -11,8 +11,11 @@ namespace stoker::kernels {
 /// An instruction with its operand looked up for one task.
 struct BoundInstruction {
   Instruction instruction;
-  /// The word of a single number, or else the operand's address.
-  uint64_t word;
+  union {
+    const std::byte* data;
+    /// In its place, for a single number.
+    uint64_t word;
+  };
   int32_t first_run;
   int32_t run_count;
 };
@@ -31,15 +34,16 @@ __device__ inline BoundInstruction bind(Instruction instruction, const OperandLa
     return {instruction};
   }
   const OperandLayout layout = layouts[instruction.index];
-  Values<uint64_t, 1> word{reinterpret_cast<uint64_t>(layout.data)};
+  BoundInstruction bound{instruction, {layout.data}, layout.first_run, layout.run_count};
   if (layout.run_count == OperandLayout::kScalar) {
-    word[0] = read_word<uint64_t>(layout.data, 0, instruction.stored_bytes);
-    extend(word, instruction.stored);
+    Values<uint64_t, 1> number{read_word<uint64_t>(layout.data, 0, instruction.stored_bytes)};
+    extend(number, instruction.stored);
     if (instruction.fetched != instruction.stored) {
-      convert_step(word, instruction.stored, instruction.fetched);
+      convert_step(number, instruction.stored, instruction.fetched);
     }
+    bound.word = number[0];
   }
-  return {instruction, word[0], layout.first_run, layout.run_count};
+  return bound;
 }
 
 /// Sets each value to the index of its element in an operand that is broadcast.
@@ -96,7 +100,7 @@ __device__ __forceinline__ void fetch_operand(V& values, const BoundInstruction&
     values.assign([&](int) { return static_cast<typename V::Word>(bound.word); });
     return;
   }
-  const auto* data = reinterpret_cast<const std::byte*>(bound.word);
+  const std::byte* data = bound.data;
   const int element_bytes = bound.instruction.stored_bytes;
   if (bound.run_count == OperandLayout::kDense) {
     load_chunk(values, data, element_bytes, chunk);

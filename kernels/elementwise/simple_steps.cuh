@@ -118,14 +118,23 @@ __device__ __forceinline__ void convert_step(V& values, DType from, DType to) {
   }
 }
 
+template <class T>
+__device__ __forceinline__ bool is_nan(T value) {
+  if constexpr (std::floating_point<T>) {
+    return isnan(value);
+  } else {
+    return false;
+  }
+}
+
 /// The opcodes that depend on order.
 template <class T, class V>
 __device__ __forceinline__ void ordering_step(Opcode opcode, V& a, const V& b) {
   switch (opcode) {
     case Opcode::Minimum:
-      return map_values<T>(a, b, [](T x, T y) { return x < y || x != x ? x : y; });
+      return map_values<T>(a, b, [](T x, T y) { return x < y || is_nan(x) ? x : y; });
     case Opcode::Maximum:
-      return map_values<T>(a, b, [](T x, T y) { return x > y || x != x ? x : y; });
+      return map_values<T>(a, b, [](T x, T y) { return x > y || is_nan(x) ? x : y; });
     case Opcode::Less:
       return map_values<T>(a, b, [](T x, T y) { return x < y; });
     default:
