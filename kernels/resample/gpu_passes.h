@@ -36,7 +36,12 @@ StagedLaunch stage_tabulations(GpuContext& gpu, std::span<const Tabulation> tabu
 
 /// Any tensor that is resampled, seen as a sequence of volumes. Its rows have no gaps.
 struct Volumes {
-  enum Axis { kFrames, kDepth, kHeight, kWidth, kChannels, kRank };
+  static constexpr int kFrames = 0;
+  static constexpr int kDepth = 1;
+  static constexpr int kHeight = 2;
+  static constexpr int kWidth = 3;
+  static constexpr int kChannels = 4;
+  static constexpr int kRank = 5;
 
   const std::byte* data = nullptr;
   DType dtype = DType::UInt8;
