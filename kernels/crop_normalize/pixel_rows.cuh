@@ -247,13 +247,15 @@ template <class In, class Out, bool kInterleaved>
 __global__ void __launch_bounds__(kThreads)
     normalize_rows(const Image* __restrict__ images, TileMap map) {
   __shared__ __align__(kVectorBytes) std::byte staged[kStagedBytes];
-  __shared__ Packet<ChannelNormalization, kMostChannels> channels;
+  // Shared variables cannot have initializers, which this type has.
+  __shared__ __align__(kVectorBytes) std::byte table[kMostChannels * sizeof(ChannelNormalization)];
+  auto* const channels = reinterpret_cast<ChannelNormalization*>(table);
   const Tile tile = find_tile(map);
   const Image image = images[tile.task];
   Patch patch = locate(image, tile.index);
   // The last warp does this, as the first has the ends of the input to copy.
   if (const uint32_t channel = kThreads - 1 - threadIdx.x; channel < image.out_channels) {
-    channels.items[channel] = image.channels[channel];
+    channels[channel] = image.channels[channel];
   }
   stage_patch(image, sizeof(In), patch, staged);
   __syncthreads();
@@ -263,7 +265,7 @@ __global__ void __launch_bounds__(kThreads)
                                                   pixel * (kInterleaved ? image.out_channels : 1));
 #pragma unroll 1
   for (int32_t plane = 0; plane < (kInterleaved ? 1 : image.out_channels); ++plane) {
-    RunWriter<In, Out, kInterleaved>{image, patch, staged, channels.items, plane, out}.write();
+    RunWriter<In, Out, kInterleaved>{image, patch, staged, channels, plane, out}.write();
     out += image.out_plane_stride;
   }
 }
