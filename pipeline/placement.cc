@@ -36,7 +36,6 @@ Placement::Placement(const Node& node, std::span<const Device> devices,
 
   std::vector<int> host_operands;
   std::optional<int> gpu_operand;
-  bool has_gpu_input = false;
   for (int index = 0; index < std::ssize(devices); ++index) {
     const bool is_on_gpu = devices[index].is_gpu();
     if (index >= node.positional_inputs && is_on_gpu) {
@@ -48,7 +47,9 @@ Placement::Placement(const Node& node, std::span<const Device> devices,
       moves[index] = is_on_gpu ? Move::Download : Move::None;
       continue;
     }
-    has_gpu_input |= is_on_gpu;
+    if (is_on_gpu && !gpu_operand) {
+      input_device = devices[index];
+    }
     if (index == schema.unread_input) {
       continue;
     }
@@ -64,7 +65,7 @@ Placement::Placement(const Node& node, std::span<const Device> devices,
 
   require(choice != DeviceChoice::Mixed || schema.allows_mixed,
           R"('device' is "mixed", which only decoders take; use "cpu" or "gpu")");
-  const bool wants_gpu = choice ? choice != DeviceChoice::Cpu : has_gpu_input;
+  const bool wants_gpu = choice ? choice != DeviceChoice::Cpu : input_device.is_gpu();
   runs_on_gpu = wants_gpu && schema.runs_on_gpu;
   if (!runs_on_gpu && gpu_operand) {
     throw ArgumentError(where(*gpu_operand), ", but ",

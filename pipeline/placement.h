@@ -26,6 +26,8 @@ struct Placement {
   Placement(const Node& node, std::span<const Device> devices, std::optional<DeviceChoice> choice,
             bool names_indices);
 
+  /// The GPU of the operands, or else that of an input whose elements go unread, or else the host.
+  Device input_device;
   bool runs_on_gpu = false;
   /// It runs on the CPU, and its outputs are then uploaded.
   bool uploads_outputs = false;

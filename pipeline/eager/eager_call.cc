@@ -122,16 +122,15 @@ class Execution {
   /// Chooses the device, and moves the inputs that the operator reads on the host.
   void place() {
     std::vector<Device> devices;
-    Device gpu;
     for (const EagerCall::Samples& samples : inputs_) {
       devices.push_back(samples[0].device);
-      gpu = gpu.is_gpu() ? gpu : devices.back();
       for (const StridedTensor& sample : samples) {
         require(sample.device == devices.back(), "a batch has samples on ", devices.back(),
                 " and on ", sample.device, "; move them to one device");
       }
     }
     const Placement placement(node_, devices, device_choice(call_), /*names_indices=*/true);
+    Device gpu = placement.input_device;
     if ((placement.runs_on_gpu || placement.uploads_outputs) && !gpu.is_gpu()) {
       gpu = Device::gpu(GpuDevice::current());
     }

@@ -61,6 +61,13 @@ def test_a_call_runs_on_its_operands_gpu():
         eager.add(on_gpu(DATA), second)
 
 
+def test_an_input_that_only_gives_a_shape_does_not_choose_the_gpu():
+    need_two_gpus()
+    result = eager.full_like(on_gpu(DATA), on_gpu(DATA[1]).to("gpu:1"))
+    assert result.device == "gpu:1"
+    np.testing.assert_array_equal(on_host(result), np.full_like(DATA, DATA[1]))
+
+
 @each_kind
 @pytest.mark.parametrize("out_kind", [DLPackArray, InterfaceArray])
 def test_out_is_written_in_the_order_of_its_own_stream(kind, out_kind):
