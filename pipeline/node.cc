@@ -166,11 +166,13 @@ void connect(Node& node, const Operator& op) {
   const int listed = std::max<int>(1, static_cast<int>(node.schema->outputs.size()));
   node.output_count = op.output_count() > 0 ? op.output_count() : listed;
   node.depends_on_data = op.kind() == OperatorKind::Reader || op.kind() == OperatorKind::Feed;
+  // Data may give random numbers their shape or their range, and they are random numbers still.
+  const bool only_draws = node.schema->is_random && node.schema->min_inputs == 0;
   std::vector<TensorSpec> known;
   for (const DataNode& input : node.inputs) {
     const Node& producer = *input.producer();
     node.depth = std::max(node.depth, producer.depth + 1);
-    node.depends_on_data |= producer.depends_on_data;
+    node.depends_on_data |= producer.depends_on_data && !only_draws;
     if (!producer.specs.empty()) {
       known.push_back(producer.specs[input.output()]);
     }

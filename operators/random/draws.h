@@ -17,6 +17,7 @@ struct Draws {
   static void describe(Schema& schema) {
     schema.random()
         .optional_input("shape_like", "Draw one value for each element of this input.")
+        .elements_unread()
         .arg("shape", &Draws::shape,
              "The shape to fill with draws. Without it or `shape_like`, a sample is one draw.");
   }

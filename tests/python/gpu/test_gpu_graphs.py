@@ -158,3 +158,29 @@ def test_the_imagenet_example_agrees_with_the_cpu(tmp_path):
         assert np.abs(on_host(images) - expected).mean() < 1e-3
         assert values(labels.as_cpu()) == values(expected_labels)
         assert images[1].source_info() == expected[1].source_info() in map(str, paths)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        fn.random.normal,
+        fn.random.uniform,
+        fn.random.coin_flip,
+        lambda like: fn.random.choice([1.5, 2.5, 3.5], like),
+    ],
+)
+def test_random_numbers_take_the_shape_and_device_of_a_gpu_input(draw):
+    (expected,) = build(lambda: draw(source()), seed=5).run()
+    (found,) = build(lambda: draw(source().gpu()), seed=5).run()
+    assert type(found) is TensorListGPU
+    np.testing.assert_array_equal(on_host(found), expected)
+
+
+def test_random_numbers_shaped_by_host_data_follow_a_gpu_operand():
+    def graph():
+        data = source()
+        noise = fn.random.normal(data)
+        return data.gpu() + noise, noise
+
+    noisy, noise = build(graph).run()
+    np.testing.assert_array_equal(on_host(noisy), BATCH + np.asarray(noise))
