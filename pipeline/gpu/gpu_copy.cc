@@ -25,7 +25,8 @@ TensorList download(GpuContext& gpu, const TensorList& batch, std::optional<Buff
   TensorList host = batch.allocate_like(batch.dtype(), std::move(pool));
   const TensorList packed = batch.is_contiguous() ? batch : clone_on_gpu(gpu, batch);
   gpu.copy(host[0].memory().get(), packed[0].memory().get(), batch.size_bytes());
-  return host;
+  // Its copies are not to come from a pinned pool, which would not know who reads them.
+  return TensorList(std::move(host).take_samples());
 }
 
 void order_after(const GpuContext& gpu, const TensorList& batch) {

@@ -184,3 +184,13 @@ def test_random_numbers_shaped_by_host_data_follow_a_gpu_operand():
 
     noisy, noise = build(graph).run()
     np.testing.assert_array_equal(on_host(noisy), BATCH + np.asarray(noise))
+
+
+def test_copies_of_a_downloaded_batch_take_no_pinned_memory():
+    pipe = build(lambda: (source().gpu() + 1).cpu())
+    (batch,) = pipe.run()
+    pipe.close()
+    before = call_counts()["allocations"]
+    converted = batch.astype("float64")
+    assert call_counts()["allocations"] == before
+    np.testing.assert_array_equal(converted, BATCH + 1)
