@@ -6,6 +6,7 @@
 #include <stoker/scratchpad/poison.h>
 
 #include <bit>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -36,6 +37,13 @@ class BufferPool::State {
  public:
   explicit State(std::unique_ptr<const MemorySource> source) : source_(std::move(source)) {}
 
+  /// Makes a GPU's pool one of those that give up their idle memory when any runs out.
+  static void enlist(const std::shared_ptr<State>& pool) {
+    const std::lock_guard lock(peers().mutex);
+    std::erase_if(peers().pools, std::mem_fn(&std::weak_ptr<State>::expired));
+    peers().pools.push_back(pool);
+  }
+
   const MemorySource& source() const { return *source_; }
 
   Block take(size_t bytes) {
@@ -50,7 +58,7 @@ class BufferPool::State {
       try {
         return {source_->allocate(capacity), capacity};
       } catch (const OutOfMemoryError&) {
-        free_idle(/*keeps_caching=*/true);
+        make_room();
       }
     }
     return {source_->allocate(bytes), bytes};
@@ -122,6 +130,29 @@ class BufferPool::State {
   /// By capacity, oldest first.
   using Shelves = std::map<size_t, std::vector<Block>>;
 
+  struct Peers {
+    std::mutex mutex;
+    std::vector<std::weak_ptr<State>> pools;
+  };
+
+  static Peers& peers() {
+    static auto* const all = new Peers;  // Never destroyed: pipelines may be running at exit.
+    return *all;
+  }
+
+  void make_room() {
+    if (!source_->device().is_gpu()) {
+      free_idle(/*keeps_caching=*/true);
+      return;
+    }
+    const std::lock_guard lock(peers().mutex);
+    for (const std::weak_ptr<State>& peer : peers().pools) {
+      if (const auto pool = peer.lock(); pool && pool->source_->device() == source_->device()) {
+        pool->free_idle(/*keeps_caching=*/true);
+      }
+    }
+  }
+
   /// The most recently used free block that fits without wasting more than half. Failing that, one
   /// of the oldest with pending work, if the source would rather wait than allocate.
   std::optional<Block> take_idle(size_t capacity) {
@@ -181,7 +212,11 @@ struct BufferPool::Loan {
 BufferPool::BufferPool() : BufferPool(std::make_unique<MemorySource>()) {}
 
 BufferPool::BufferPool(std::unique_ptr<const MemorySource> source)
-    : state_(std::make_shared<State>(std::move(source))) {}
+    : state_(std::make_shared<State>(std::move(source))) {
+  if (device().is_gpu()) {
+    State::enlist(state_);
+  }
+}
 
 Device BufferPool::device() const { return state_->source().device(); }
 

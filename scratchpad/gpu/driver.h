@@ -20,6 +20,7 @@ void record_all_streams(CUcontext context, cudaEvent_t event);
 
 /// Makes a context current for a while. `cudaSetDevice` could not undo that on a thread that had
 /// none: going back to device 0 would start a context there, at a cost of hundreds of megabytes.
+/// Meanwhile this thread's calls do not spoil a graph that another thread is capturing.
 class CurrentContext {
  public:
   /// A failure shows in the calls that follow.
@@ -30,6 +31,7 @@ class CurrentContext {
 
  private:
   bool is_pushed_;
+  cudaStreamCaptureMode other_mode_ = cudaStreamCaptureModeRelaxed;
 };
 
 }  // namespace stoker::cuda

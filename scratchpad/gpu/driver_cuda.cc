@@ -61,10 +61,15 @@ void record_all_streams(CUcontext context, cudaEvent_t event) {
 }
 
 CurrentContext::CurrentContext(CUcontext context) noexcept
-    : is_pushed_(driver().push(context) == CUDA_SUCCESS) {}
+    : is_pushed_(driver().push(context) == CUDA_SUCCESS) {
+  if (is_pushed_) {
+    cudaThreadExchangeStreamCaptureMode(&other_mode_);
+  }
+}
 
 CurrentContext::~CurrentContext() {
   if (is_pushed_) {
+    cudaThreadExchangeStreamCaptureMode(&other_mode_);
     CUcontext popped = nullptr;
     driver().pop(&popped);
   }

@@ -1,6 +1,8 @@
 # The stand-in CUDA runtime. It is a test tool, and is never installed.
 
 # Optimized and unsanitized in every build: it is too slow otherwise, and maps memory itself.
+# With the same flags, all builds also share its cached objects.
+set(CMAKE_CXX_FLAGS_DEBUG ${CMAKE_CXX_FLAGS_RELEASE})
 function(stoker_configure_emulator_part target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(${target} PRIVATE -O2)
@@ -10,12 +12,6 @@ endfunction()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ptx/*.cc)
 add_library(emulator_ptx STATIC ${sources})
 stoker_configure_emulator_part(emulator_ptx)
-
-file(GLOB sources CONFIGURE_DEPENDS ptx_tests/*.cc)
-add_executable(emulator_ptx_tests ${sources})
-target_link_libraries(emulator_ptx_tests PRIVATE emulator_ptx GTest::gmock_main)
-target_compile_options(emulator_ptx_tests PRIVATE -O0)
-add_test(NAME emulator_ptx COMMAND emulator_ptx_tests --gtest_brief=1)
 
 include(runtime/api/unimplemented.cmake)
 set(unimplemented ${CMAKE_CURRENT_BINARY_DIR}/unimplemented.c)
@@ -40,6 +36,16 @@ function(stoker_test_with_gpu_emulator)
     LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:gpu_emulator>
     ASAN_OPTIONS=path_list_append:verify_asan_link_order=0)
 endfunction()
+
+if(STOKER_SANITIZE)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS ptx_tests/*.cc)
+add_executable(emulator_ptx_tests ${sources})
+target_link_libraries(emulator_ptx_tests PRIVATE emulator_ptx GTest::gmock_main)
+target_compile_options(emulator_ptx_tests PRIVATE -O0)
+add_test(NAME emulator_ptx COMMAND emulator_ptx_tests --gtest_brief=1)
 
 # The stand-in's own tests link it, since they plant bugs that a real GPU must not be given.
 file(GLOB sources CONFIGURE_DEPENDS runtime_tests/*.cc runtime_tests/*.cu)

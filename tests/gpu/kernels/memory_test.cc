@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "gpu/support/gpu_tensors.h"
+#include "gpu/support/stand_in.h"
 
 namespace stoker::testing {
 namespace {
@@ -47,6 +48,21 @@ TEST(DevicePool, LendsABufferAgainAtOnceToItsOwnStream) {
   const GpuContext gpu(0, Pooling::Cached);
   const std::byte* const first = gpu.device_buffers().acquire(1000).get();
   EXPECT_EQ(gpu.device_buffers().acquire(900).get(), first);
+}
+
+TEST(DevicePool, TakesBackWhatOtherPoolsHoldIdleBeforeItFails) {
+  if (!has_stand_in()) {
+    GTEST_SKIP() << "only the stand-in's memory can be limited";
+  }
+  constexpr size_t kBytes = size_t{64} << 20;
+  const GpuContext first(0, Pooling::Cached);
+  const GpuContext second(0, Pooling::Cached);
+  const int64_t limit = limit_gpu_memory(kBytes * 3 / 2);
+  first.device_buffers().acquire(kBytes);
+  EXPECT_EQ(first.device_buffers().idle_bytes(), kBytes);
+  EXPECT_NO_THROW(second.device_buffers().acquire(kBytes));
+  EXPECT_EQ(first.device_buffers().idle_bytes(), 0);
+  limit_gpu_memory(limit);
 }
 
 }  // namespace

@@ -127,9 +127,12 @@ def test_odd_tensors(torch):
 def test_a_graph_is_captured_while_a_pipeline_runs(torch):
     pipe, means, stop, has_run = counting(), [], threading.Event(), threading.Semaphore(0)
 
+    held = []  # Letting go of a batch is the one thing that a capture does not allow.
+
     def consume():
         while not stop.is_set():
-            means.append(on_host(pipe.run()[0]).mean())
+            held.append(pipe.run()[0])
+            means.append(on_host(held[-1]).mean())
             has_run.release()
 
     static = torch.zeros(4, device="cuda")
