@@ -84,7 +84,7 @@ class BufferPool::State {
 
   /// Lets AddressSanitizer allow just the first `bytes`.
   void guard(const Block& block, size_t bytes) const {
-    if (kAddressSanitizer && !source_->device().is_gpu()) {
+    if (kAddressSanitizer && source_->is_free_at_once()) {
       poison(block.memory.get(), block.capacity);
       unpoison(block.memory.get(), bytes);
     }

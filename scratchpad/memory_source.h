@@ -16,6 +16,8 @@ class MemorySource {
 
   /// Whether each request goes straight to `allocate`, so that a memory checker sees its bounds.
   virtual bool is_pass_through() const { return false; }
+  /// Whether nothing may touch a block from the moment that it is returned.
+  virtual bool is_free_at_once() const { return true; }
   /// The calls of `BufferPool::age` after which an unused block counts as stale.
   virtual int64_t stale_age() const { return 32; }
 

@@ -11,6 +11,7 @@ class StreamMemory : public MemorySource {
   StreamMemory(GpuDevice& gpu, std::shared_ptr<const GpuStream> stream, Pooling pooling)
       : gpu_(gpu), stream_(std::move(stream)), pooling_(pooling) {}
 
+  bool is_free_at_once() const override { return false; }
   bool is_pass_through() const override { return pooling_ == Pooling::PassThrough; }
 
   // Freeing stalls the whole device, so a size that ragged batches need now and then must stay.
