@@ -1,5 +1,5 @@
-#include <stoker/operators/call_site.h>
 #include <stoker/kernels/elementwise/fit.h>
+#include <stoker/operators/call_site.h>
 #include <stoker/operators/fn.h>
 #include <stoker/operators/math/type_rules.h>
 #include <stoker/pipeline/node.h>
@@ -20,12 +20,14 @@ DataNode arithmetic(const char* operation, std::initializer_list<Operand> operan
       const ConstTensorView number = numbers_of(*operand.value.constant()).view();
       if (number.dtype != DType::Int64 || std::in_range<int32_t>(number.get<int64_t>(0))) {
         literals.push_back(static_cast<int>(inputs.size()));
-        literals_fit &= kernels::FittingRange(number.dtype, operators::literal_type(number.dtype)).contains(number, 0);
+        literals_fit &= kernels::FittingRange(number.dtype, operators::literal_type(number.dtype))
+                            .contains(number, 0);
       }
       inputs.push_back(fn("constant", Arguments{{"value", operand.value}}, where));
     }
   }
-  return fn("_arithmetic", inputs, {{"op", operation}, {"literals", literals}, {"literals_fit", literals_fit}}, where);
+  return fn("_arithmetic", inputs,
+            {{"op", operation}, {"literals", literals}, {"literals_fit", literals_fit}}, where);
 }
 
 }  // namespace

@@ -27,7 +27,8 @@ struct FaultLog {
   }
 };
 
-/// Calls `launch(FaultLog)`. Once the GPU is done, `raise(task, code, value)` throws a task's error.
+/// Calls `launch(FaultLog)`. Once the GPU is done, `raise(task, code, value)` throws a task's
+/// error.
 template <class Launch, class Raise>
 void launch_with_faults(GpuContext& gpu, int64_t tasks, const Launch& launch, Raise raise) {
   const GpuContext::Staged<uint64_t> halves = gpu.stage<uint64_t>(2 * tasks);

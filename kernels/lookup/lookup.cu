@@ -81,9 +81,8 @@ __global__ void mark_labels(const Labels* tasks, TileMap map, Mark mark, FaultLo
   const uint32_t column = labels.inner.split(row);
   const uint32_t place =
       (row * mark.classes + static_cast<uint32_t>(label)) * labels.inner.divisor() + column;
-  switch_size<uint64_t>(mark.bytes, [&]<class T>() {
-    as_global<T>(labels.out)[place] = static_cast<T>(mark.bits);
-  });
+  switch_size<uint64_t>(
+      mark.bytes, [&]<class T>() { as_global<T>(labels.out)[place] = static_cast<T>(mark.bits); });
 }
 
 }  // namespace

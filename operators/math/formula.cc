@@ -46,8 +46,9 @@ std::span<const int> operands_of(const Call& call) {
 
 /// For a plain number that would wrap, or become infinite, in the type that it is used in.
 void refuse_literal(double value, DType dtype) {
-  throw ArgumentError("the number ", value, " does not fit in ", dtype,
-                      ", in which this operation is computed. Give it as a constant of a wider type");
+  throw ArgumentError(
+      "the number ", value, " does not fit in ", dtype,
+      ", in which this operation is computed. Give it as a constant of a wider type");
 }
 
 /// Runs the formula of one sample on the CPU, or those of a batch on a GPU. Its expressions are

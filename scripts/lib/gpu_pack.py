@@ -41,8 +41,8 @@ def build_module(python: str) -> list[Path]:
     pybind11 = subprocess.check_output([sys.executable, "-m", "pybind11", "--cmakedir"], text=True)
     options = [f"-DPython_EXECUTABLE={shutil.which(python)}", f"-Dpybind11_DIR={pybind11.strip()}"]
     for command in (
-        ["cmake", "--preset", "release", "-B", folder, *options],
-        ["cmake", "--build", folder, "--target", "stoker_python"],
+        ["cmake", "--preset", "release", "-B", str(folder), *options],
+        ["cmake", "--build", str(folder), "--target", "stoker_python"],
     ):
         subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     return list(folder.glob("python/stoker/_native*.so"))

@@ -7,12 +7,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build" / "release"
 TEST_PROGRAMS = [BUILD / "tests/gpu/gpu_kernel_tests", BUILD / "tests/gpu/gpu_pipeline_tests"]
 BENCHMARK = BUILD / "benchmarks/gpu_benchmarks"
+TRAINING_RATE = ROOT / "benchmarks/gpu/training_rate.py"
 PARTS = ["tests", "kernels", "imagenet"]
 
 # With these the whole report ends within ten minutes, whatever hangs.
@@ -106,10 +108,10 @@ def main() -> int:
 
     print(describe_machine(), flush=True)
     images = [arguments.images.resolve()] if arguments.images else []
-    parts = {
+    parts: dict[str, Callable[[], bool]] = {
         "tests": report_tests,
         "kernels": lambda: report_table([BENCHMARK]),
-        "imagenet": lambda: report_table([sys.executable, "benchmarks/gpu/imagenet.py", *images]),
+        "imagenet": lambda: report_table([sys.executable, TRAINING_RATE, *images]),
     }
     failed = [name for name in arguments.only if not parts[name]()]
     if failed:

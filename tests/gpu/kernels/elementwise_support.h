@@ -24,7 +24,8 @@ class ElementwiseTest : public GpuTest {
 
   /// Random bits, with many values that those seldom are: small, whole, equal or extreme.
   TensorView hard_values(DType dtype, const Shape& shape) {
-    constexpr std::array kHard = {-HUGE_VAL, -3.0, -1.0, -0.0, 0.0, 1.0, 2.0, HUGE_VAL, double{NAN}};
+    constexpr std::array kHard = {-HUGE_VAL, -3.0, -1.0,     -0.0,       0.0,
+                                  1.0,       2.0,  HUGE_VAL, double{NAN}};
     const TensorView tensor = host.tensor(dtype, shape);
     for (std::byte& byte : tensor.bytes()) {
       byte = static_cast<std::byte>(rng.below(256));

@@ -274,7 +274,8 @@ TEST(Evaluate, AChainOverBroadcastOperandsMatchesElementByElement) {
       const auto sum = expression.apply(Opcode::Add, std::array{operand(a), operand(b)});
       const auto product = expression.apply(Opcode::Multiply, std::array{sum, sum});
       expression.apply(Opcode::Subtract, std::array{product, operand(c)});
-      run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 3>{a.view, b.view, c.view}, out.view});
+      run(cpu, EvaluateTask{&expression, std::array<ConstTensorView, 3>{a.view, b.view, c.view},
+                            out.view});
 
       int64_t wrong = 0;
       for_each_element(out.view.shape, [&](const Coordinates& at) {
