@@ -65,7 +65,7 @@ class TensorList {
   Tensor as_tensor() const;
 
   /// A contiguous copy. On the host it is from `pool`, or else the pool that this list came from.
-  TensorList clone(std::optional<BufferPool> pool = {}) const;
+  TensorList clone(const std::optional<BufferPool>& pool = {}) const;
 
   /// As `Tensor::to` and `Tensor::astype`, for every sample.
   TensorList to(Device device) const;

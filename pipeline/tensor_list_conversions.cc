@@ -62,11 +62,11 @@ TensorList TensorList::astype(DType dtype) const {
   return converted;
 }
 
-TensorList TensorList::clone(std::optional<BufferPool> pool) const {
+TensorList TensorList::clone(const std::optional<BufferPool>& pool) const {
   if (device_.is_gpu()) {
     return made_on(device_, *this, [&](GpuContext& gpu) { return clone_on_gpu(gpu, *this); });
   }
-  TensorList copy = allocate_like(dtype(), pool ? std::move(pool) : pool_);
+  TensorList copy = allocate_like(dtype(), pool ? pool : pool_);
   copy_samples(*this, copy);
   return copy;
 }

@@ -76,7 +76,8 @@ class GpuRunner::StageRun {
     for (const int number : stage_.uploads) {
       const Plan::Step& step = plan_.steps[number];
       const TensorList& from = batch_.lists[step.inputs[0]];
-      batch_.lists[step.first_output] = from.device().is_gpu() ? from : std::move(*next++);
+      batch_.lists[step.first_output] =
+          from.device().is_gpu() ? TensorList(from) : std::move(*next++);
     }
   }
 

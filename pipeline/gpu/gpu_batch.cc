@@ -26,7 +26,7 @@ void GpuBatch::compute() {
     allocate_wanted();
     collect_tasks();
   }
-  std::ranges::stable_sort(launches_, {}, &Launch::round);
+  std::ranges::sort(launches_, {}, &Launch::round);
   for (const Launch& launch : launches_) {
     start(launch);
   }

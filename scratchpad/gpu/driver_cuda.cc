@@ -1,6 +1,8 @@
 #include <stoker/core/error.h>
 #include <stoker/scratchpad/gpu/driver.h>
 
+#include <atomic>
+
 namespace stoker::cuda {
 namespace {
 
@@ -26,10 +28,16 @@ struct Driver {
       find_in_driver<decltype(cuCtxRecordEvent)>("cuCtxRecordEvent");
 };
 
-const Driver& driver() {
+// Set before any context exists, so that entering and leaving one cannot throw.
+std::atomic<const Driver*> loaded_driver{nullptr};
+
+const Driver& load_driver() {
   static const Driver functions;
+  loaded_driver = &functions;
   return functions;
 }
+
+const Driver& driver() noexcept { return *loaded_driver; }
 
 /// The driver and the runtime number their errors alike.
 void check_driver(CUresult status, std::string_view action) {
@@ -51,7 +59,7 @@ CUcontext primary_context(int device) {
   CUdevice handle = 0;
   CUcontext context = nullptr;
   const std::string action = concat("start on gpu:", device);
-  check_driver(driver().get_device(&handle, device), action);
+  check_driver(load_driver().get_device(&handle, device), action);
   check_driver(driver().retain(&context, handle), action);
   return context;
 }

@@ -36,16 +36,19 @@ class LaneFault : public Fault {
   int lane_;
 };
 
+// NOLINTBEGIN(performance-unnecessary-value-param)
 /// These throw the joined parts. They take values, so that a hot caller's can stay in registers.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(Parts... parts) {
-  throw Fault(concat(std::move(parts)...));
+  throw Fault(concat(parts...));
 }
 
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail_lane(int lane, Parts... parts) {
-  throw LaneFault(lane, concat(std::move(parts)...));
+  throw LaneFault(lane, concat(parts...));
 }
+
+// NOLINTEND(performance-unnecessary-value-param)
 
 /// The C++ name behind a symbol, or the symbol itself if it is not mangled.
 std::string demangle(std::string_view symbol);
