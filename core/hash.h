@@ -26,4 +26,17 @@ constexpr uint64_t derive_key(uint64_t key, std::string_view name) {
   return key;
 }
 
+/// A hash of any number of bytes, several times faster than `derive_key`. It is not cryptographic.
+constexpr uint64_t hash_bytes(std::string_view bytes) {
+  uint64_t hash = bytes.size();
+  for (size_t start = 0; start < bytes.size(); start += 8) {
+    uint64_t word = 0;
+    for (const char byte : bytes.substr(start, 8)) {
+      word = word << 8 | static_cast<unsigned char>(byte);
+    }
+    hash = scramble(hash + 0x9e3779b97f4a7c15U + word);
+  }
+  return hash;
+}
+
 }  // namespace stoker

@@ -18,6 +18,7 @@ enum class OperatorKind {
   Feed,      ///< Is given its batches from outside.
   Sample,    ///< Maps one sample.
   Batch,     ///< Needs all samples at once.
+  External,  ///< Has its batches computed outside the executor. It may be a reader.
   Upload,    ///< Moves a value to the GPU.
   Download,  ///< Moves a value to the host.
 };

@@ -2,7 +2,6 @@
 
 #include <stoker/pipeline/feed_arguments.h>
 #include <stoker/pipeline/operator.h>
-#include <stoker/pipeline/reader_arguments.h>
 
 namespace stoker {
 
@@ -22,7 +21,7 @@ class OperatorAdapter final : public Operator {
 
   void validate() override {
     if constexpr (kIsReader) {
-      op_.check_shards();
+      op_.check_order();
     }
     if constexpr (requires { &Op::validate; }) {
       op_.validate();
@@ -86,7 +85,7 @@ class OperatorAdapter final : public Operator {
   }
 
   void read([[maybe_unused]] Sample& sample, [[maybe_unused]] int64_t index) const override {
-    if constexpr (kIsReader) {
+    if constexpr (kIsReader && !kHasKind) {
       op_.read(sample, index);
     }
   }

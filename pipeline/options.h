@@ -2,8 +2,24 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace stoker {
+
+/// What a `DataError` does to its batch. None changes the number of steps.
+enum class OnError {
+  Raise,       ///< The batch fails.
+  Skip,        ///< The batch is shorter.
+  Substitute,  ///< The whole sample is made again from another index.
+};
+
+/// A sample that was skipped or substituted.
+struct BadSample {
+  int64_t epoch = 0;
+  /// In the dataset of the first reader.
+  int64_t index = 0;
+  std::string reason;
+};
 
 struct PipelineOptions {
   /// Samples in a batch. A batch that is fed from outside may have fewer.
@@ -16,6 +32,9 @@ struct PipelineOptions {
   int prefetch_queue_depth = 2;
   /// The GPU, if the graph uses one. By default, the current device of the thread that builds it.
   std::optional<int> device_id;
+  OnError on_error = OnError::Raise;
+  /// Past so many bad samples in one epoch, each batch that has one fails.
+  int64_t max_bad_samples = 1000;
 };
 
 }  // namespace stoker

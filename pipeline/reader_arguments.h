@@ -3,6 +3,7 @@
 #include <stoker/core/error.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace stoker {
@@ -17,6 +18,13 @@ struct ReaderArguments {
   int num_shards = 1;
   bool stick_to_shard = false;
   bool pad_last_batch = false;
+
+  // A reader sets these in `prepare`.
+
+  /// A hash of what identifies its samples, wherever the dataset is stored. A checkpoint holds it.
+  uint64_t fingerprint = 0;
+  /// Empty unless its samples have classes.
+  std::function<int64_t(int64_t index)> label_of;
 
   template <class Schema>
   static void describe(Schema& schema) {
@@ -42,7 +50,7 @@ struct ReaderArguments {
   bool is_shuffled() const { return random_shuffle || shuffle_after_epoch; }
 
   /// Called for every reader, before its own `validate`.
-  void check_shards() const {
+  void check_order() const {
     require(num_shards >= 1, "'num_shards' must be at least 1, but is ", num_shards);
     require(shard_id >= 0 && shard_id < num_shards, "'shard_id' must be from 0 to ", num_shards - 1,
             " when 'num_shards' is ", num_shards, ", but is ", shard_id);

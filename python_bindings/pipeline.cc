@@ -94,10 +94,10 @@ py::list reader_names(const Pipeline& pipeline) {
 
 int64_t iterate_by_epoch(const Pipeline& pipeline, std::string_view reader,
                          std::string_view last_batch) {
-  const LastBatch kept = last_batch == "wrap" ? LastBatch::Wrap : LastBatch::Pad;
+  const Remainder kept = last_batch == "wrap" ? Remainder::Wrap : Remainder::Pad;
   Executor& executor = pipeline.executor();
   return executor.iterate_by_epoch(
-      {executor.find_reader(reader), last_batch == "drop" ? LastBatch::Drop : kept});
+      {executor.find_reader(reader), last_batch == "drop" ? Remainder::Drop : kept});
 }
 
 void bind_definition(py::module_& module) {

@@ -1,7 +1,9 @@
+#include <stoker/core/hash.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/readers/class_folders.h>
 #include <stoker/operators/readers/file_list.h>
 #include <stoker/operators/readers/input_file.h>
+#include <stoker/pipeline/reader_arguments.h>
 
 #include <filesystem>
 
@@ -117,6 +119,13 @@ struct FileReader : ReaderArguments {
                                   NameFilter(file_filters, case_sensitive_filter));
     }
     table_.shrink_to_fit();
+    label_of = [this](int64_t index) { return table_.label(index); };
+    for (int64_t index = 0; index < table_.size(); ++index) {
+      // Not the folders above, since a dataset may be mounted anywhere.
+      const std::string path = table_.path(index);
+      const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
+      fingerprint = derive_key(derive_key(fingerprint, hash_bytes(name)), table_.label(index));
+    }
   }
 
   std::vector<TensorSpec> infer() const {

@@ -2,8 +2,8 @@
 
 #include <stoker/pipeline/executor/feed_queue.h>
 #include <stoker/pipeline/executor/first_error.h>
-#include <stoker/pipeline/executor/schedule.h>
 #include <stoker/pipeline/gpu/upload.h>
+#include <stoker/pipeline/order/schedule.h>
 #include <stoker/pipeline/tensor_list.h>
 
 namespace stoker {

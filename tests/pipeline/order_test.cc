@@ -76,7 +76,8 @@ TEST(Order, UnshuffledShardsAreContiguousAndMoveOn) {
 TEST(Order, TheStreamIsEveryEpochInTurn) {
   for (int size = 1; size < 12; ++size) {
     for (int shards = 1; shards <= size; ++shards) {
-      const SampleOrder order(size, {.shard_id = shards / 2, .num_shards = shards}, 0);
+      const ReaderArguments arguments{.shard_id = shards / 2, .num_shards = shards};
+      const SampleOrder order(make_sampler(size, arguments, 0, 1), arguments);
       int64_t serial = 0;
       for (int epoch = 0; epoch < 2 * shards + 1; ++epoch) {
         for (int slot = 0; slot < order.shard_size(epoch); ++slot) {
@@ -122,7 +123,7 @@ TEST(Order, ShuffleSeedAloneDecidesTheOrder) {
 }
 
 TEST(Order, EpochRulesGiveEveryShardTheSameSteps) {
-  const auto epochs = [](int shard, LastBatch last_batch) {
+  const auto epochs = [](int shard, Remainder last_batch) {
     const Arguments arguments{
         {"size", 9}, {"num_shards", 2}, {"shard_id", shard}, {"stick_to_shard", true}};
     const Pipeline pipeline({call("counter", {}, arguments)}, {2});
@@ -137,9 +138,9 @@ TEST(Order, EpochRulesGiveEveryShardTheSameSteps) {
     }
     return seen;
   };
-  EXPECT_THAT(epochs(0, LastBatch::Pad), ElementsAre(0, 1, 2, 3, 103, 103, 0, 1, 2, 3, 103, 103));
-  EXPECT_THAT(epochs(1, LastBatch::Wrap), ElementsAre(4, 5, 6, 7, 8, 104, 4, 5, 6, 7, 8, 104));
-  EXPECT_THAT(epochs(1, LastBatch::Drop), ElementsAre(4, 5, 6, 7, 4, 5, 6, 7));
+  EXPECT_THAT(epochs(0, Remainder::Pad), ElementsAre(0, 1, 2, 3, 103, 103, 0, 1, 2, 3, 103, 103));
+  EXPECT_THAT(epochs(1, Remainder::Wrap), ElementsAre(4, 5, 6, 7, 8, 104, 4, 5, 6, 7, 8, 104));
+  EXPECT_THAT(epochs(1, Remainder::Drop), ElementsAre(4, 5, 6, 7, 4, 5, 6, 7));
 }
 
 TEST(Draws, DoNotDependOnBatchSizeOrWorldSize) {

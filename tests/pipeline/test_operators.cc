@@ -1,5 +1,6 @@
 #include "pipeline/test_operators.h"
 
+#include <stoker/pipeline/reader_arguments.h>
 #include <stoker/pipeline/sample_batch.h>
 #include <stoker/pipeline/schema.h>
 

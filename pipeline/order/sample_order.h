@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stoker/pipeline/reader_arguments.h>
+#include <stoker/pipeline/order/sampler.h>
 
 #include <cstdint>
 
@@ -19,10 +19,12 @@ struct Pick {
 /// and takes constant time, so any thread can ask about any sample.
 class SampleOrder {
  public:
-  /// `size` must be positive. `shuffle_key` matters only to a shuffled reader.
-  SampleOrder(int64_t size, const ReaderArguments& arguments, uint64_t shuffle_key)
-      : size_(size), arguments_(arguments), shuffle_key_(shuffle_key) {}
+  /// `arguments` must outlive it.
+  SampleOrder(std::shared_ptr<const Sampler> sampler, const ReaderArguments& arguments)
+      : sampler_(std::move(sampler)), size_(sampler_->length()), arguments_(arguments) {}
 
+  const Sampler& sampler() const { return *sampler_; }
+  /// The positions in an epoch, across all shards.
   int64_t size() const { return size_; }
   const ReaderArguments& arguments() const { return arguments_; }
 
@@ -43,9 +45,9 @@ class SampleOrder {
   int64_t shard_in(int64_t epoch) const;
   int64_t shard_start(int64_t shard) const;
 
+  std::shared_ptr<const Sampler> sampler_;
   int64_t size_;
-  ReaderArguments arguments_;
-  uint64_t shuffle_key_;
+  const ReaderArguments& arguments_;
 };
 
 }  // namespace stoker

@@ -1,6 +1,4 @@
-#include <stoker/core/hash.h>
-#include <stoker/core/permutation.h>
-#include <stoker/pipeline/executor/sample_order.h>
+#include <stoker/pipeline/order/sample_order.h>
 
 #include <algorithm>
 
@@ -15,7 +13,7 @@ int64_t scale(int64_t a, int64_t b, int64_t c, int64_t d) {
 }  // namespace
 
 bool SampleOrder::moves_between_shards() const {
-  return !arguments_.is_shuffled() && !arguments_.stick_to_shard;
+  return !sampler_->interleaves_shards() && !arguments_.stick_to_shard;
 }
 
 int64_t SampleOrder::shard_in(int64_t epoch) const {
@@ -28,7 +26,7 @@ int64_t SampleOrder::shard_start(int64_t shard) const {
 
 int64_t SampleOrder::shard_size(int64_t epoch) const {
   const int64_t shard = shard_in(epoch);
-  if (arguments_.is_shuffled()) {
+  if (sampler_->interleaves_shards()) {
     return (size_ - shard + arguments_.num_shards - 1) / arguments_.num_shards;
   }
   return shard_start(shard + 1) - shard_start(shard);
@@ -40,12 +38,10 @@ Pick SampleOrder::at(int64_t epoch, int64_t slot, bool wrap) const {
   int64_t position = size_ - 1;  // What an empty shard pads with.
   if (count > 0) {
     const int64_t used = wrap ? slot % count : std::min(slot, count - 1);
-    position =
-        arguments_.is_shuffled() ? shard + used * arguments_.num_shards : shard_start(shard) + used;
+    position = sampler_->interleaves_shards() ? shard + used * arguments_.num_shards
+                                              : shard_start(shard) + used;
   }
-  const int64_t index = arguments_.is_shuffled()
-                            ? Permutation(size_, derive_key(shuffle_key_, epoch))[position]
-                            : position;
+  const int64_t index = sampler_->index_at(epoch, position);
   return {epoch, slot < count ? position : size_ + shard + slot * arguments_.num_shards, index};
 }
 
@@ -60,7 +56,8 @@ Pick SampleOrder::in_stream(int64_t serial, int batch_size) const {
   // Moving on to the next shard each epoch is reading the dataset round and round.
   const int64_t offset = shard_start(arguments_.shard_id) + serial;
   const int64_t shards_passed = scale(offset + 1, arguments_.num_shards, -1, size_);
-  return {shards_passed - arguments_.shard_id, offset % size_, offset % size_};
+  const int64_t epoch = shards_passed - arguments_.shard_id;
+  return {epoch, offset % size_, sampler_->index_at(epoch, offset % size_)};
 }
 
 }  // namespace stoker

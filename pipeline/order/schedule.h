@@ -1,12 +1,12 @@
 #pragma once
 
 #include <stoker/pipeline/executor/plan.h>
-#include <stoker/pipeline/executor/sample_order.h>
+#include <stoker/pipeline/order/sample_order.h>
 
 namespace stoker {
 
 /// What becomes of the samples that do not fill an epoch's last batch.
-enum class LastBatch {
+enum class Remainder {
   Drop,  ///< They are left out.
   Pad,   ///< The last of them is repeated.
   Wrap,  ///< The shard's first samples follow them.
@@ -15,7 +15,7 @@ enum class LastBatch {
 /// Batches that never straddle two epochs of one reader, the same number on every shard.
 struct EpochRule {
   int reader = 0;
-  LastBatch last_batch = LastBatch::Pad;
+  Remainder last_batch = Remainder::Pad;
 };
 
 /// Where a batch stands in the sequence of all batches.

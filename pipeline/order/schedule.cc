@@ -1,5 +1,5 @@
 #include <stoker/core/hash.h>
-#include <stoker/pipeline/executor/schedule.h>
+#include <stoker/pipeline/order/schedule.h>
 
 #include <algorithm>
 
@@ -50,14 +50,19 @@ Schedule::Schedule(const Plan& plan, uint64_t seed, int batch_size)
     : plan_(plan), batch_size_(batch_size) {
   for (const int number : plan.readers) {
     const Plan::Step& reader = plan.steps[number];
-    orders_.emplace_back(reader.op->size(), *reader.op->reader_arguments(),
-                         shuffle_key(plan, reader, seed));
+    const ReaderArguments& arguments = *reader.op->reader_arguments();
+    try {
+      const uint64_t key = shuffle_key(plan, reader, seed);
+      orders_.emplace_back(make_sampler(reader.op->size(), arguments, key, batch_size), arguments);
+    } catch (...) {
+      rethrow_with_context(reader.node->label());
+    }
   }
 }
 
 int64_t Schedule::steps_per_epoch(const EpochRule& rule) const {
   const SampleOrder& pacer = orders_[rule.reader];
-  return rule.last_batch == LastBatch::Drop
+  return rule.last_batch == Remainder::Drop
              ? pacer.smallest_shard_size() / batch_size_
              : (pacer.largest_shard_size() + batch_size_ - 1) / batch_size_;
 }
@@ -90,7 +95,7 @@ Pick Schedule::pick(const BatchPosition& batch, int reader, int sample) const {
   }
   const int64_t length = steps_per_epoch(*batch.rule) * batch_size_;
   return orders_[reader].at(serial / length, serial % length,
-                            batch.rule->last_batch == LastBatch::Wrap);
+                            batch.rule->last_batch == Remainder::Wrap);
 }
 
 Pick Schedule::identity(const BatchPosition& batch, int sample) const {
