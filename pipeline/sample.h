@@ -9,6 +9,13 @@
 
 namespace stoker {
 
+/// A sequence's length before truncation, after it, and after padding.
+struct TokenCount {
+  int64_t original = 0;
+  int64_t kept = 0;
+  int64_t padded = 0;
+};
+
 /// One operator's view of one sample. Every view that it returns stays valid until the stage has
 /// finished with the sample.
 class Sample : public TaskRunner {
@@ -58,6 +65,9 @@ class Sample : public TaskRunner {
   /// Says where the outputs came from, for users and error messages. Without this call they
   /// inherit it from the first input that has one.
   virtual void set_source(std::string source) = 0;
+
+  /// Adds to a loader's statistics, if no earlier operator of the graph does.
+  virtual void count_tokens(const TokenCount& /*count*/) {}
 
  protected:
   using RegionFunction = FunctionRef<void(Sample&, const Box&, TensorView)>;
