@@ -2,7 +2,9 @@
 
 import threading
 import weakref
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from . import _native, _streams
 from ._errors import ArgumentError, Error
@@ -14,6 +16,20 @@ _CLOSING_SECONDS = 2.0
 
 def _first(batch: _native.TensorList, count: int) -> _native.TensorList:
     return _native.TensorList([batch.sample(index) for index in range(min(count, batch.size()))])
+
+
+def _read_state(state: Mapping[str, Any], batch_size: int) -> tuple[BatchInfo, bool]:
+    keys = ("iteration", "epoch", "batch_size", "has_ended")
+    if not isinstance(state, Mapping) or not all(
+        isinstance(state.get(key), int) and 0 <= state[key] < 2**40 for key in keys
+    ):
+        raise ArgumentError(f"the checkpoint's state of Python sources is damaged: {state!r:.200}")
+    if state["batch_size"] != batch_size and state["iteration"] > 0:
+        raise ArgumentError(
+            f"the checkpoint has a 'batch_size' of {state['batch_size']}, and the pipeline of "
+            f"{batch_size}; Python sources count batches, so within an epoch it must stay the same"
+        )
+    return BatchInfo(state["iteration"], state["epoch"]), bool(state["has_ended"])
 
 
 class Feeder:
@@ -40,6 +56,8 @@ class Feeder:
         self._fed = 0
         self._short_batch: int | None = None
         self._next = BatchInfo(0, 0)
+        # Where each batch that may be undelivered stands, the latest last.
+        self._fed_positions: deque[BatchInfo] = deque(maxlen=depth + 1)
         self._has_ended = False
         self._is_closed = False
 
@@ -72,6 +90,42 @@ class Feeder:
     def delivered_short_batch(self) -> bool:
         """Whether a source ran out of samples partway through the batch delivered last."""
         return self._short_batch == self._pipeline.delivered_count() - 1
+
+    def state(self) -> dict[str, Any]:
+        """Where the batch that is next to be delivered stands, for `restore`."""
+        delivered = self._pipeline.delivered_count()
+        with self._changed:
+            waiting = self._fed - delivered
+            where = self._fed_positions[-waiting] if waiting > 0 else self._next
+            return {
+                "epoch": where.epoch_idx,
+                "iteration": where.iteration,
+                "batch_size": self._batch_size,
+                "has_ended": where.iteration > 0 and self.delivered_short_batch(),
+            }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Makes the sources go on from `state`. It is for a pipeline that has not run yet."""
+        where, has_ended = _read_state(state, self._batch_size)
+        for reference in self._sources:
+            source = reference()
+            if source is not None and not source.is_seekable and where != BatchInfo(0, 0):
+                raise ArgumentError(
+                    f"{source.label} cannot be resumed, since an iterable or a callable without "
+                    "arguments keeps its own position; make 'source' a function of a SampleInfo, "
+                    "a BatchInfo or the iteration, or use readers.dataset"
+                )
+        with self._changed:
+            if self._wanted > 0 or self._has_ended:
+                raise ArgumentError(
+                    "the pipeline's Python sources have started, so they cannot be resumed; load "
+                    "the checkpoint into a new pipeline, before its first batch"
+                )
+            self._next = where
+            if has_ended:
+                self._has_ended = True
+                self._short_batch = self._fed - 1
+                self._pipeline.feed_end(self.names)
 
     def close(self) -> None:
         with self._changed:
@@ -131,6 +185,7 @@ class Feeder:
         with self._changed:
             if failure is not None or not is_empty:
                 self._fed += 1
+                self._fed_positions.append(self._next)
                 self._next = BatchInfo(self._next.iteration + 1, self._next.epoch_idx)
             if is_last:
                 self._has_ended = True

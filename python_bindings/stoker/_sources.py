@@ -58,6 +58,14 @@ class _Cycle:
             raise
 
 
+@dataclass(frozen=True)
+class _WithoutPosition:
+    function: Callable[[], Any]
+
+    def __call__(self, _position: object) -> Any:
+        return self.function()
+
+
 def _takes_position(function: Callable[..., Any]) -> bool:
     try:
         signature = inspect.signature(function)
@@ -90,7 +98,7 @@ def _as_callback(source: Any, cycle: Any) -> Callable[[Any], Any]:
         )
     if mode != "no":
         raise ArgumentError("'cycle' needs an iterable or a generator function as 'source'")
-    callback: Callable[[Any], Any] = source if _takes_position(source) else lambda _: source()
+    callback: Callable[[Any], Any] = source if _takes_position(source) else _WithoutPosition(source)
     return callback
 
 
@@ -114,6 +122,8 @@ class Source:
 
     def __post_init__(self) -> None:
         self._callback = _as_callback(self.source, self.cycle)
+        #: Whether what it gives is a function of the position.
+        self.is_seekable = not isinstance(self._callback, _Cycle | _WithoutPosition)
 
     def fetch(
         self, pipeline: _native.Pipeline, used: Collection[str], batch_size: int, where: BatchInfo
