@@ -71,6 +71,7 @@ constexpr Builtin kBuiltins[] = {
     {"ones", schema_of<struct Ones>},
     {"ones_like", schema_of<struct OnesLike>},
     {"pad", schema_of<struct Pad>},
+    {"pad_sequence", schema_of<struct PadSequence>},
     {"reinterpret", schema_of<struct Reinterpret>},
     {"reshape", schema_of<struct Reshape>},
     {"shapes", schema_of<struct Shapes>},

@@ -11,9 +11,6 @@ namespace {
 using kernels::Padding;
 using List = std::span<const int64_t>;
 
-// No tensor is longer, and rounding such an extent up cannot overflow.
-constexpr int64_t kMaxExtent = int64_t{1} << 56;
-
 /// One sample's values of the arguments that are lists.
 struct Lists {
   List axes;
@@ -23,8 +20,9 @@ struct Lists {
 };
 
 void check_range(std::string_view name, List values, int64_t least) {
-  require(std::ranges::all_of(values, [&](int64_t n) { return n >= least && n <= kMaxExtent; }),
-          "'", name, "' must hold numbers from ", least, " to 2^56, but is ", values);
+  require(
+      std::ranges::all_of(values, [&](int64_t n) { return n >= least && n <= kMaxPaddedExtent; }),
+      "'", name, "' must hold numbers from ", least, " to 2^56, but is ", values);
 }
 
 void check_values(const Lists& lists) {
@@ -111,12 +109,12 @@ Padding find_widths(const PadArguments& pad, const Lists& lists, const Shape& ex
   return padding;
 }
 
+}  // namespace
+
 void set_fill(const ConstTensorView& value, DType dtype, Padding& padding) {
   require(value.size() == 1, "'fill_value' must be one number, but has the shape ", value.shape);
   convert_exactly(value, {padding.fill.data(), dtype, {}}, "'fill_value'", Fractions::Refuse);
 }
-
-}  // namespace
 
 void PadArguments::validate() const {
   require(!axes.given() || !axis_names, "give 'axes' or 'axis_names', not both");

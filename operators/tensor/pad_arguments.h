@@ -5,6 +5,12 @@
 
 namespace stoker::operators {
 
+/// No tensor is longer, and rounding such an extent up cannot overflow.
+inline constexpr int64_t kMaxPaddedExtent = int64_t{1} << 56;
+
+/// Sets `padding.fill` to the argument 'fill_value', which must be one number that `dtype` holds.
+void set_fill(const ConstTensorView& value, DType dtype, kernels::Padding& padding);
+
 /// The arguments of `pad`, and the padding that they mean for a sample.
 struct PadArguments {
   // Unlike those of `AxisArguments`, these axes may differ between samples.

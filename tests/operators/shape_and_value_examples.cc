@@ -21,6 +21,17 @@ Examples shape_and_value_examples() {
        [](In x) {
          return fn("pad", x.image, {{"pad_width", {1, 2, 30, 4}}, {"mode", "reflect"}});
        }},
+      {"pad_sequence",
+       [](In x) {
+         return fn<3>("pad_sequence", x.matrix,
+                      {{"max_length", 3}, {"truncation_side", "left"}, {"align", 4}})[0];
+       }},
+      {"pad_sequence",
+       [](In x) {
+         return fn<3>("pad_sequence", x.image, {{"padding_side", "left"}, {"fill_value", 7}})[0];
+       }},
+      {"pad_sequence",
+       [](In x) { return fn<3>("pad_sequence", x.matrix, {{"max_length", 3}, {"length", 5}})[1]; }},
       {"reinterpret", [](In x) { return fn("reinterpret", x.matrix, {{"dtype", DType::Int16}}); }},
       {"reshape", [](In x) { return fn("reshape", x.image, {{"shape", {-1, 3}}}); }},
       {"shapes", [](In x) { return fn("shapes", x.image); }},

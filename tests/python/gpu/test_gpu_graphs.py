@@ -47,6 +47,7 @@ def test_a_node_moves_both_ways_and_keeps_its_name():
         (lambda: source().gpu()[types.Constant(np.int32(2))], BATCH[:, 2]),
         (lambda: 1 - source().gpu() * [1, 2, 3, 4], 1 - BATCH * np.float32([1, 2, 3, 4])),
         (lambda: source().gpu().shape(device="gpu"), np.int64([[3, 4]] * 2)),
+        (lambda: fn.pad_sequence(source().gpu(), max_length=2)[2], np.int64([3, 3])),
     ],
 )
 def test_an_output_is_on_the_gpu(make, expected):
