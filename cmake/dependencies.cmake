@@ -49,6 +49,9 @@ stoker_need(libpng PNG_FOUND)
 find_package(ZLIB QUIET)
 stoker_need(zlib ZLIB_FOUND)
 
+find_package(nlohmann_json 3.10 CONFIG QUIET)
+stoker_need(JSON nlohmann_json_FOUND)
+
 # From version 22 on, only Protobuf's own package knows the Abseil libraries that it needs. Older
 # versions often come without one.
 find_package(Protobuf CONFIG QUIET)

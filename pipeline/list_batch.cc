@@ -61,6 +61,12 @@ class ListBatch::ListSample final : public Sample {
     return call_.rng(index_);
   }
 
+  void count_tokens(const TokenCount& count) override {
+    if (call_.count_tokens) {
+      call_.count_tokens(index_, count);
+    }
+  }
+
   void set_source(std::string source) override {
     source_ = std::make_shared<const std::string>(std::move(source));
   }

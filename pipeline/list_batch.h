@@ -23,6 +23,8 @@ struct BatchCall {
   std::function<Rng(int sample)> rng;
   /// For a batch of one with one output: memory of a shape to write straight into, if there is any.
   std::function<std::optional<Tensor>(const Shape&)> destination;
+  /// Empty if nobody counts them.
+  std::function<void(int sample, const TokenCount&)> count_tokens;
 };
 
 /// Runs a `BatchCall` on the CPU, with no plan around it. Errors name the sample, but not the

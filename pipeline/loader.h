@@ -1,10 +1,13 @@
 #pragma once
 
+#include <stoker/pipeline/batch.h>
 #include <stoker/pipeline/pipeline.h>
 
 #include <chrono>
 
 namespace stoker {
+
+struct BatchPosition;
 
 /// What a `Loader` does with the samples that do not fill an epoch's last batch.
 enum class LastBatch {
@@ -13,76 +16,79 @@ enum class LastBatch {
   Pad,      ///< The batch is filled with padding.
 };
 
-/// One step's data.
-struct Batch {
-  /// One for each output of the pipeline.
-  std::vector<TensorList> fields;
-  /// Each sample's index in the dataset of the first reader.
-  std::vector<int64_t> indices;
-  /// The samples from this one on are padding.
-  int valid_count = 0;
-
-  int size() const { return static_cast<int>(indices.size()); }
-};
-
 /// Runs a pipeline epoch by epoch, as its first reader counts them. Every shard takes the same
-/// number of steps, and batches are made ahead across the ends of epochs.
+/// number of steps, and batches are made ahead across the ends of epochs. One thread at a time may
+/// use it.
 ///
-///   for (Batch batch : loader) { ... }  // One epoch.
+///   for (Batch& batch : loader) { ... }  // One epoch.
 class Loader {
  public:
   class Iterator;
 
-  /// `pipeline` must have a reader and outlive the loader, and nothing else may run it.
+  /// `pipeline` must have a reader and outlive the loader. Nothing else can run it from now on.
   explicit Loader(Pipeline& pipeline, LastBatch last_batch = LastBatch::Partial);
+  Loader(const Loader&) = delete;
+  Loader& operator=(const Loader&) = delete;
 
   /// The epoch that is under way, or else the one that the next iteration reads.
-  int64_t epoch() const;
+  int64_t epoch() const { return epoch_; }
   /// The steps in the whole of that epoch, those before a checkpoint included.
   int64_t size() const;
   /// How many of them have yet to be taken.
-  int64_t remaining() const;
+  int64_t remaining() const { return remaining_; }
 
   /// Makes the next iteration read `epoch` from its start. If a checkpoint within that epoch has
-  /// just been loaded, it goes on from there instead.
+  /// just been restored, it goes on from there instead.
   void set_epoch(int64_t epoch);
 
-  /// Starts an iteration. What the last one left of its epoch is given up.
+  /// Starts an iteration. If the last one took a step, what it left of its epoch is given up.
   void start_epoch();
-  /// Whether the iteration has taken all of its steps.
-  bool is_at_end() const { return has_ended_; }
-  /// The next batch, or nothing if it takes longer than `patience`. A batch that fails uses up its
-  /// step. Outputs on a GPU may still be queued: see `TensorList::wait` and `order_before`.
-  std::optional<Batch> next(std::chrono::milliseconds patience);
+  /// Whether `next` has no need to wait, after waiting for at most `patience`.
+  bool wait(std::chrono::milliseconds patience);
+  /// The next batch, or nothing, once, at the end of each epoch. A batch that fails uses up its
+  /// step. Outputs on a GPU may still be queued: see `Tensor::wait` and `order_before`.
+  std::optional<Batch> next();
 
-  /// Calls `start_epoch`. Outputs on a GPU are complete.
+  /// Calls `start_epoch`. The iterator's outputs on a GPU are complete.
   Iterator begin();
   static std::default_sentinel_t end() { return {}; }
 
-  /// Where the batches that were handed over end, as JSON. It is the same on every shard.
+  /// Where the batches that were handed over end, as JSON. Any shard can resume from any other's.
   std::string checkpoint() const;
   /// Makes the next iteration go on from there, in constant time. Throws `ArgumentError` that says
   /// what differs if that would lose or repeat samples, or change their random numbers.
   void restore(std::string_view checkpoint);
 
- private:
-  void seek(int64_t epoch, int64_t consumed);
+  const LoaderStats& stats() const { return stats_; }
+  void reset_stats();
 
-  Pipeline& pipeline_;
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  BatchPosition position_at(int64_t epoch, int64_t consumed) const;
+  void move_to(int64_t epoch, int64_t consumed = 0);
+
+  Executor& executor_;
   LastBatch last_batch_;
-  /// Whether the present iteration has taken a step, and its last.
+  int64_t epoch_ = 0;
+  int64_t remaining_ = 0;
+  /// Whether the present iteration has taken a step.
   bool has_begun_ = false;
-  bool has_ended_ = false;
+  /// The epoch of a checkpoint from which no step has been taken yet.
+  std::optional<int64_t> restored_epoch_;
+
+  LoaderStats stats_;
+  /// Up to when `stats_` has counted the present iteration's time.
+  std::optional<Clock::time_point> counted_until_;
 };
 
 class Loader::Iterator {
  public:
-  explicit Iterator(Loader& loader) : loader_(&loader) {}
+  explicit Iterator(Loader& loader) : loader_(&loader) { ++*this; }
 
-  /// Waits for the batch, if this is the first look at it.
-  Batch& operator*();
+  Batch& operator*() { return *batch_; }
   Iterator& operator++();
-  bool operator==(std::default_sentinel_t /*end*/) const { return !batch_ && loader_->is_at_end(); }
+  bool operator==(std::default_sentinel_t /*end*/) const { return !batch_; }
 
  private:
   Loader* loader_;

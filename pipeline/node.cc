@@ -165,7 +165,8 @@ bool place(Node& node, OperatorKind kind, std::optional<DeviceChoice> choice) {
 void connect(Node& node, const Operator& op) {
   const int listed = std::max<int>(1, static_cast<int>(node.schema->outputs.size()));
   node.output_count = op.output_count() > 0 ? op.output_count() : listed;
-  node.depends_on_data = op.reader_arguments() != nullptr || op.kind() == OperatorKind::Feed;
+  node.depends_on_data = op.reader_arguments() != nullptr || op.kind() == OperatorKind::Feed ||
+                         op.kind() == OperatorKind::External;
   // Data may give random numbers their shape or their range, and they are random numbers still.
   const bool only_draws = node.schema->is_random && node.schema->min_inputs == 0;
   std::vector<TensorSpec> known;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace stoker {
 
@@ -19,6 +20,15 @@ struct BadSample {
   /// In the dataset of the first reader.
   int64_t index = 0;
   std::string reason;
+};
+
+/// The bad samples of the batches that a pipeline has handed over.
+struct BadSamples {
+  static constexpr size_t kMaxRecent = 1000;
+
+  int64_t count = 0;
+  /// The last `kMaxRecent` of them.
+  std::vector<BadSample> recent;
 };
 
 struct PipelineOptions {

@@ -1,4 +1,5 @@
 #include <stoker/pipeline/executor/executor.h>
+#include <stoker/pipeline/order/checkpoint.h>
 #include <stoker/pipeline/pipeline.h>
 #include <stoker/pipeline/serialization.h>
 
@@ -21,6 +22,8 @@ PipelineOptions checked(PipelineOptions options) {
   check("prefetch_queue_depth", options.prefetch_queue_depth, 1, kMaxPrefetchDepth);
   require(options.device_id.value_or(0) >= 0, "'device_id' must not be negative, but is ",
           options.device_id.value_or(0));
+  require(options.max_bad_samples >= 0, "'max_bad_samples' must not be negative, but is ",
+          options.max_bad_samples);
   if (!options.seed) {
     std::random_device entropy;
     options.seed = (int64_t{entropy()} << 31) ^ entropy();
@@ -36,7 +39,11 @@ Pipeline::Pipeline(std::vector<DataNode> outputs, const PipelineOptions& options
 Pipeline::Pipeline(Graph graph, const PipelineOptions& options)
     : graph_(std::move(graph)),
       options_(checked(options)),
-      executor_(new Executor(graph_, options_)) {}
+      executor_(new Executor(graph_, options_)) {
+  if (!options.seed) {
+    executor_->allow_other_seed();
+  }
+}
 
 std::vector<TensorList> Pipeline::run() {
   std::vector<TensorList> outputs = next_batch();
@@ -70,7 +77,8 @@ void Pipeline::feed_input(std::string_view name, const TensorList& batch, GpuStr
 }
 
 ReaderMeta Pipeline::reader_meta(std::string_view name) const {
-  const SampleOrder& order = executor().schedule().order(executor().find_reader(name));
+  const SchedulePtr schedule = executor().schedule();
+  const SampleOrder& order = schedule->order(executor().find_reader(name));
   const ReaderArguments& arguments = order.arguments();
   const int64_t padded = order.largest_shard_size() * arguments.num_shards;
   return {order.size(),
@@ -81,7 +89,23 @@ ReaderMeta Pipeline::reader_meta(std::string_view name) const {
           arguments.stick_to_shard || arguments.shuffle_after_epoch};
 }
 
-std::string Pipeline::serialize() const { return stoker::serialize({graph_, options_}); }
+PipelineOptions Pipeline::options() const {
+  PipelineOptions in_use = options_;
+  in_use.seed = executor().schedule()->seed();
+  return in_use;
+}
+
+BadSamples Pipeline::bad_samples() const { return executor().bad_samples(); }
+
+std::string Pipeline::checkpoint() const {
+  const BatchPosition position = executor().position();
+  require(!position.is_for_loader(), "a Loader runs this pipeline; make the checkpoint with it");
+  return write_checkpoint(*executor().schedule(), position);
+}
+
+void Pipeline::restore(std::string_view checkpoint) { executor().restore(checkpoint); }
+
+std::string Pipeline::serialize() const { return stoker::serialize({graph_, options()}); }
 
 Executor& Pipeline::executor() const {
   require(executor_ != nullptr, "the pipeline was moved from");

@@ -48,7 +48,16 @@ class Pipeline {
   int64_t epoch_size(std::string_view name) const { return reader_meta(name).epoch_size_padded; }
 
   /// With the seed in use, even if none was given.
-  const PipelineOptions& options() const { return options_; }
+  PipelineOptions options() const;
+
+  /// Those that `on_error` skipped or substituted.
+  BadSamples bad_samples() const;
+
+  /// Where the batches that `run` has returned end, as JSON. It does not cover what is fed.
+  std::string checkpoint() const;
+  /// Makes `run` go on from there, in constant time. Throws `ArgumentError` that says what differs
+  /// if its output would. A pipeline that was given no seed takes the checkpoint's.
+  void restore(std::string_view checkpoint);
 
   /// The graph and the options, as `deserialize` reads them.
   std::string serialize() const;

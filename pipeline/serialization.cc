@@ -185,6 +185,24 @@ format::Pipeline open_envelope(std::string_view bytes) {
   return stored;
 }
 
+PipelineOptions read_options(const format::Pipeline& stored) {
+  require(stored.on_error() <= static_cast<uint32_t>(OnError::Substitute),
+          "its 'on_error' is not known; upgrade Stoker");
+  PipelineOptions options{stored.batch_size(), stored.num_threads()};
+  options.prefetch_queue_depth = stored.prefetch_queue_depth();
+  options.on_error = static_cast<OnError>(stored.on_error());
+  if (stored.has_seed()) {
+    options.seed = stored.seed();
+  }
+  if (stored.has_device_id()) {
+    options.device_id = stored.device_id();
+  }
+  if (stored.has_max_bad_samples()) {
+    options.max_bad_samples = stored.max_bad_samples();
+  }
+  return options;
+}
+
 }  // namespace
 
 std::string serialize(const PipelineDefinition& definition) {
@@ -193,6 +211,8 @@ std::string serialize(const PipelineDefinition& definition) {
   stored.set_batch_size(options.batch_size);
   stored.set_num_threads(options.num_threads);
   stored.set_prefetch_queue_depth(options.prefetch_queue_depth);
+  stored.set_on_error(static_cast<uint32_t>(options.on_error));
+  stored.set_max_bad_samples(options.max_bad_samples);
   if (options.seed) {
     stored.set_seed(*options.seed);
   }
@@ -214,11 +234,7 @@ std::string serialize(const PipelineDefinition& definition) {
 PipelineDefinition deserialize(std::string_view bytes, const Registry& registry) {
   try {
     const format::Pipeline stored = open_envelope(bytes);
-    return {Reader(registry).read(stored),
-            {stored.batch_size(), stored.num_threads(),
-             stored.has_seed() ? std::optional(stored.seed()) : std::nullopt,
-             stored.prefetch_queue_depth(),
-             stored.has_device_id() ? std::optional(stored.device_id()) : std::nullopt}};
+    return {Reader(registry).read(stored), read_options(stored)};
   } catch (...) {
     rethrow_with_context("cannot load the serialized pipeline");
   }

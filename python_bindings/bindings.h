@@ -13,6 +13,7 @@ void bind_tensors(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_eager(py::module_& module);
 void bind_pipeline(py::module_& module);
+void bind_loader(py::module_& module);
 
 /// Each value is a node, a tensor, bytes, or a list of bytes.
 Arguments to_arguments(const py::dict& keywords);

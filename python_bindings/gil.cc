@@ -1,5 +1,6 @@
 #include "gil.h"
 
+#include <pybind11/pybind11.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -51,6 +52,15 @@ void without_gil(FunctionRef<void()> work) {
   release_dropped_references();
   if (error) {
     std::rethrow_exception(error);
+  }
+}
+
+void wait_until(FunctionRef<bool(std::chrono::milliseconds patience)> try_for) {
+  constexpr std::chrono::milliseconds kSignalInterval{50};
+  while (!made_without_gil([&] { return try_for(kSignalInterval); })) {
+    if (PyErr_CheckSignals() != 0) {
+      throw pybind11::error_already_set();
+    }
   }
 }
 

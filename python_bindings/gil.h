@@ -3,6 +3,7 @@
 #include <Python.h>
 #include <stoker/core/function_ref.h>
 
+#include <chrono>
 #include <exception>
 #include <memory>
 #include <optional>
@@ -19,6 +20,9 @@ auto made_without_gil(const Make& make) {
   without_gil([&] { result.emplace(make()); });
   return *std::move(result);
 }
+
+/// Calls `try_for` without the GIL until it returns true, and looks for Ctrl-C in between.
+void wait_until(FunctionRef<bool(std::chrono::milliseconds patience)> try_for);
 
 /// A new reference to `object` that any thread may drop, with or without the GIL. The object is
 /// released by the next `release_dropped_references`.

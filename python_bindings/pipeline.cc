@@ -5,33 +5,30 @@
 
 #include "bindings.h"
 #include "devices.h"
+#include "external.h"
 #include "gil.h"
 
 namespace stoker::python {
 namespace {
 
-// How long a wait goes on before it looks for Ctrl-C.
-constexpr std::chrono::milliseconds kSignalInterval{50};
-
 using Feeds = std::vector<std::pair<std::string, Fed>>;
 
-Holder<Pipeline> build(const PipelineDefinition& definition) {
+Holder<Pipeline> build(const PipelineDefinition& definition, bool seed_is_given) {
   Holder<Pipeline> pipeline;
   without_gil([&] { pipeline.reset(new Pipeline(definition.graph, definition.options)); });
+  if (!seed_is_given) {
+    pipeline->executor().allow_other_seed();
+  }
   return pipeline;
 }
 
 py::tuple run(const Pipeline& pipeline) {
-  std::optional<Executor::Delivery> delivery;
-  while (true) {
-    without_gil([&] { delivery = pipeline.executor().next(kSignalInterval); });
-    if (delivery) {
-      return py::make_tuple(std::move(delivery->outputs), delivery->valid_count);
-    }
-    if (PyErr_CheckSignals() != 0) {
-      throw py::error_already_set();
-    }
-  }
+  std::optional<Delivery> delivery;
+  wait_until([&](std::chrono::milliseconds patience) {
+    delivery = pipeline.executor().next(patience);
+    return delivery.has_value();
+  });
+  return py::make_tuple(std::move(delivery->outputs), delivery->batch.valid_count);
 }
 
 /// Uses the batches in place. Those on a GPU are read after what is queued on `stream`.
@@ -100,9 +97,53 @@ int64_t iterate_by_epoch(const Pipeline& pipeline, std::string_view reader,
       {executor.find_reader(reader), last_batch == "drop" ? Remainder::Drop : kept});
 }
 
+py::tuple bad_samples(const Pipeline& pipeline) {
+  const BadSamples found = pipeline.bad_samples();
+  py::list recent;
+  for (const BadSample& sample : found.recent) {
+    recent.append(py::make_tuple(sample.epoch, sample.index, decode(sample.reason)));
+  }
+  return py::make_tuple(found.count, recent);
+}
+
+std::optional<std::pair<int, int>> reader_shards(const Pipeline& pipeline) {
+  const Plan& plan = pipeline.executor().plan();
+  if (plan.readers.empty()) {
+    return std::nullopt;
+  }
+  const ReaderArguments& arguments = *plan.steps[plan.readers[0]].op->reader_arguments();
+  return std::pair(arguments.shard_id, arguments.num_shards);
+}
+
+int64_t steps_left_in_epoch(const Pipeline& pipeline) {
+  const BatchPosition position = pipeline.executor().position();
+  require(position.rule.has_value(), "the pipeline's batches are not divided into epochs");
+  return steps_left(*pipeline.executor().schedule(), position);
+}
+
+// By the numbers of `OnError`.
+constexpr std::array<std::string_view, 3> kPolicies{"raise", "skip", "substitute"};
+
+PipelineOptions make_options(int batch_size, int threads, std::optional<int64_t> seed, int depth,
+                             GpuIndex device, std::string_view on_error, int64_t max_bad_samples) {
+  const auto* const policy = std::ranges::find(kPolicies, on_error);
+  require(policy != kPolicies.end(), R"('on_error' must be "raise", "skip" or "substitute", not ")",
+          on_error, '"');
+  return {batch_size,     threads, seed,
+          depth,          device,  static_cast<OnError>(policy - kPolicies.begin()),
+          max_bad_samples};
+}
+
 void bind_definition(py::module_& module) {
   py::class_<PipelineOptions>(module, "Options")
-      .def(py::init<int, int, std::optional<int64_t>, int, GpuIndex>())
+      .def(py::init(&make_options), py::arg("batch_size"), py::arg("num_threads"), py::arg("seed"),
+           py::arg("prefetch_queue_depth"), py::arg("device_id"), py::arg("on_error") = "raise",
+           py::arg("max_bad_samples") = PipelineOptions().max_bad_samples)
+      .def_property_readonly("on_error",
+                             [](const PipelineOptions& self) {
+                               return kPolicies.at(static_cast<size_t>(self.on_error));
+                             })
+      .def_readonly("max_bad_samples", &PipelineOptions::max_bad_samples)
       .def_readonly("batch_size", &PipelineOptions::batch_size)
       .def_readonly("num_threads", &PipelineOptions::num_threads)
       .def_readonly("seed", &PipelineOptions::seed)
@@ -117,15 +158,23 @@ void bind_definition(py::module_& module) {
                   [](std::string_view bytes) { return deserialize(bytes, default_registry()); })
       .def("serialize", [](const PipelineDefinition& self) { return py::bytes(serialize(self)); })
       .def("uses_gpu", uses_gpu)
-      .def("build", build);
+      .def("build", build, py::arg("seed_is_given") = true);
 }
 
 }  // namespace
 
 void bind_pipeline(py::module_& module) {
   bind_definition(module);
-  py::class_<Pipeline, Holder<Pipeline>>(module, "Pipeline")
-      .def("run", run)
+  py::class_<Pipeline, Holder<Pipeline>> pipeline(module, "Pipeline");
+  bind_externals(module, pipeline);
+  pipeline.def("run", run)
+      .def("seed", [](const Pipeline& self) { return *self.options().seed; })
+      .def("checkpoint", &Pipeline::checkpoint)
+      .def("restore", [](Pipeline& self,
+                         const std::string& text) { without_gil([&] { self.restore(text); }); })
+      .def("steps_left", steps_left_in_epoch)
+      .def("bad_samples", bad_samples)
+      .def("reader_shards", reader_shards)
       .def("feed", feed)
       .def("copy_for", copy_for)
       .def("describe_reader", describe_reader)
@@ -154,6 +203,7 @@ void bind_pipeline(py::module_& module) {
            [](const Pipeline& self) { return self.executor().delivered_count(); })
       .def("is_inherited", [](const Pipeline& self) { return self.executor().is_inherited(); })
       .def("close", [](const Pipeline& self) { without_gil([&] { self.executor().close(); }); });
+  bind_loader(module);
   module.def("available_cpus", available_cpus);
 }
 

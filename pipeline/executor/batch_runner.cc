@@ -16,7 +16,7 @@ class StepBatch final : public SampleBatch {
         worker_(worker),
         runner_(batch, stage, worker) {}
 
-  int size() const override { return batch_.size; }
+  int size() const override { return batch_.size(); }
   const TensorList& input(int index) const override { return batch_.lists[step_.inputs[index]]; }
   CpuContext& cpu() override { return worker_; }
   Scratchpad& storage() override { return worker_.storage(); }

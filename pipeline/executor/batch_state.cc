@@ -1,5 +1,7 @@
-#include <stoker/core/hash.h>
 #include <stoker/pipeline/executor/batch_state.h>
+
+#include <algorithm>
+#include <numeric>
 
 namespace stoker {
 namespace {
@@ -22,54 +24,96 @@ void infer_step(BatchState& batch, const Plan::Step& step) {
   }
 }
 
+/// Whether a kept value's samples are laid out before they are made.
+bool is_reserved(const BatchState& batch, int value) {
+  const Plan::Value& planned = batch.plan.values[value];
+  const Plan::Step& step = batch.plan.steps[planned.producer];
+  return step.kind != OperatorKind::External && batch.specs[value].shape.is_known() &&
+         !step.node->schema->is_view && !planned.is_borrowed;
+}
+
 void allocate_outputs(BatchState& batch, const Plan::Step& step) {
   for (int output = 0; output < step.node->output_count; ++output) {
     const int value = step.first_output + output;
     if (!batch.plan.values[value].is_kept) {
       continue;
     }
-    const Shape& shape = batch.specs[value].shape;
-    if (shape.is_known() && !step.node->schema->is_view && !batch.plan.values[value].is_borrowed) {
-      batch.reserve(value, std::vector(batch.size, shape));
+    if (is_reserved(batch, value)) {
+      batch.reserve(value, std::vector(batch.size(), batch.specs[value].shape));
     } else {
-      batch.samples[value].resize(batch.size);
+      batch.samples[value].resize(batch.size());
     }
   }
 }
 
+/// `unwanted` is in ascending order.
+template <class T>
+void erase_at(std::vector<T>& items, const std::vector<int>& unwanted) {
+  std::vector<T> kept;
+  for (int index = 0; index < std::ssize(items); ++index) {
+    if (!std::ranges::binary_search(unwanted, index)) {
+      kept.push_back(std::move(items[index]));
+    }
+  }
+  items = std::move(kept);
+}
+
+LoaderStats tally(const BatchState& batch) {
+  LoaderStats stats{1, batch.valid_count, std::ssize(batch.bad_samples)};
+  for (const BatchState::Member& member : std::span(batch.members).first(batch.valid_count)) {
+    const auto [original, kept, padded] = member.tokens;
+    stats.sequences += member.counted_by != nullptr ? 1 : 0;
+    stats.truncated_sequences += kept < original ? 1 : 0;
+    stats.tokens += kept;
+    stats.truncated_tokens += original - kept;
+    stats.padding_tokens += padded - kept;
+  }
+  return stats;
+}
+
 }  // namespace
 
-Rng draw_for(const Plan::Step& step, const Pick& identity) {
-  return {derive_key(step.random_key, identity.epoch), static_cast<uint64_t>(identity.position)};
+void BatchState::choose_members() {
+  members.reserve(order.size());
+  for (int sample = 0; sample < order.size(); ++sample) {
+    members.push_back({.place = sample, .identity = order.identity(sample)});
+  }
+  valid_count = order.valid_count();
 }
 
 void BatchState::begin() {
   specs.resize(plan.values.size());
-  samples.resize(plan.values.size());
-  lists.resize(plan.values.size());
+  samples.assign(plan.values.size(), {});
+  lists.assign(plan.values.size(), {});
   for (size_t feed = 0; feed < fed.size(); ++feed) {
     const Plan::Step& step = plan.steps[plan.feeds[feed]];
     if (fed[feed].error) {
       std::rethrow_exception(fed[feed].error);
     }
     const TensorList& batch = fed[feed].batch;
-    if (batch.size() != size) {
+    // A source cannot know that a loader's batch is short.
+    const bool is_cut = order.position().is_for_loader() && batch.size() > size();
+    if (batch.size() != size() && !is_cut) {
       throw ArgumentError(step.node->label(), ": was fed ", batch.size(),
-                          " samples, but the pipeline's other sources give ", size,
+                          " samples, but the pipeline's other sources give ", size(),
                           " in this batch; feed the same number to each");
     }
-    lists[step.first_output] = batch;
+    lists[step.first_output] = is_cut ? TensorList({batch.begin(), batch.begin() + size()}) : batch;
   }
 }
 
 void BatchState::begin_stage(const Plan::Stage& stage) {
+  pending.resize(size());
+  std::iota(pending.begin(), pending.end(), 0);
   for (const int value : stage.imports) {
     specs[value] = lists[value].spec();
   }
-  for (const int number : stage.steps) {
-    const Plan::Step& step = plan.steps[number];
+  for (const int step_number : stage.steps) {
+    const Plan::Step& step = plan.steps[step_number];
     try {
-      infer_step(*this, step);
+      if (stage.kind != Plan::Stage::Kind::External) {
+        infer_step(*this, step);
+      }
       if (stage.kind != Plan::Stage::Kind::Gpu) {
         allocate_outputs(*this, step);
       }
@@ -81,12 +125,83 @@ void BatchState::begin_stage(const Plan::Stage& stage) {
 
 void BatchState::end_stage(const Plan::Stage& stage) {
   for (const int value : stage.exports) {
-    if (stage.kind != Plan::Stage::Kind::Gpu) {
-      lists[value] = TensorList(std::exchange(samples[value], {}), buffers);
+    try {
+      if (stage.kind != Plan::Stage::Kind::Gpu) {
+        lists[value] = TensorList(std::exchange(samples[value], {}), buffers);
+      }
+    } catch (...) {
+      rethrow_with_context(plan.steps[plan.values[value].producer].node->label());
     }
   }
   for (const int value : stage.expired) {
     lists[value] = {};
+  }
+}
+
+void BatchState::finish() {
+  delivery.batch.valid_count = valid_count;
+  for (auto output = plan.outputs.begin(); output != plan.outputs.end(); ++output) {
+    const bool is_repeated =
+        std::find(output + 1, plan.outputs.end(), *output) != plan.outputs.end();
+    TensorList list = is_repeated ? lists[*output] : std::move(lists[*output]);
+    if (!order.position().is_for_loader()) {
+      delivery.outputs.push_back(std::move(list));
+    } else if (list.is_uniform()) {
+      delivery.batch.fields.emplace_back(list.as_tensor());
+    } else {
+      delivery.batch.fields.emplace_back(std::move(list));
+    }
+  }
+  if (order.position().is_for_loader()) {
+    delivery.batch.indices.reserve(size());
+    for (const Member& member : members) {
+      delivery.batch.indices.push_back(member.identity.index);
+    }
+    delivery.stats = tally(*this);
+  }
+}
+
+void BatchState::release() {
+  members.clear();
+  samples.clear();
+  lists.clear();
+  uploads.clear();
+}
+
+int64_t BatchState::index(int reader, int sample) const {
+  const Member& member = members[sample];
+  return reader == 0 ? member.identity.index : order.index(reader, member.place, member.attempt);
+}
+
+void BatchState::count_tokens(const Plan::Step& step, int sample, const TokenCount& count) {
+  Member& member = members[sample];
+  if (member.counted_by == nullptr || &step <= member.counted_by) {
+    member.counted_by = &step;
+    member.tokens = count;
+  }
+}
+
+void BatchState::remove(const std::vector<int>& unwanted) {
+  valid_count -=
+      static_cast<int>(std::ranges::lower_bound(unwanted, valid_count) - unwanted.begin());
+  erase_at(members, unwanted);
+  for (std::vector<Tensor>& value : samples) {
+    erase_at(value, unwanted);
+  }
+  for (TensorList& list : lists) {
+    if (list.size() > 0) {
+      std::vector<Tensor> kept = std::move(list).take_samples();
+      erase_at(kept, unwanted);
+      list = TensorList(std::move(kept), buffers);
+    }
+  }
+}
+
+void BatchState::forget_pending(const Plan::Stage& stage) {
+  for (const int value : stage.exports) {
+    for (const int sample : is_reserved(*this, value) ? std::span<int>() : std::span(pending)) {
+      samples[value][sample] = {};
+    }
   }
 }
 

@@ -1,45 +1,95 @@
 #pragma once
 
+#include <stoker/pipeline/batch.h>
 #include <stoker/pipeline/executor/feed_queue.h>
 #include <stoker/pipeline/executor/first_error.h>
 #include <stoker/pipeline/gpu/upload.h>
-#include <stoker/pipeline/order/schedule.h>
-#include <stoker/pipeline/tensor_list.h>
+#include <stoker/pipeline/options.h>
+#include <stoker/pipeline/order/batch_order.h>
 
 namespace stoker {
 
-/// A random step's numbers for the sample that has `identity`.
-Rng draw_for(const Plan::Step& step, const Pick& identity);
+/// What a finished batch gives its consumer. Values on a GPU may still be queued.
+struct Delivery {
+  /// Empty for a `Loader`, which gets the rest instead.
+  std::vector<TensorList> outputs;
+  /// Its `valid_count` is always set.
+  Batch batch;
+  LoaderStats stats;
+};
 
-/// One batch on its way through a plan's stages. The vectors are indexed by value number.
+/// One batch on its way through a plan's stages.
 struct BatchState {
-  BatchState(const Plan& its_plan, const Schedule& its_schedule, BufferPool pool)
-      : plan(its_plan), schedule(its_schedule), buffers(std::move(pool)) {}
+  /// One sample.
+  struct Member {
+    /// Its number in `order`, which stays when samples before it are skipped.
+    int place = 0;
+    /// Which substitute it is, or 0.
+    int attempt = 0;
+    /// A substitute has its own index, but the random numbers of the sample that it replaces.
+    Pick identity;
+    /// Why it was bad in the running stage.
+    std::optional<std::string> failure;
+    /// The step that `tokens` come from, or null.
+    const Plan::Step* counted_by = nullptr;
+    TokenCount tokens;
+  };
 
-  /// Takes in the fed batches. Call before the first stage.
+  BatchState(int64_t its_number, BatchOrder its_order, BufferPool pool)
+      : number(its_number),
+        order(std::move(its_order)),
+        plan(order.schedule().plan()),
+        buffers(std::move(pool)) {}
+
+  /// Picks the samples. Call it once, first.
+  void choose_members();
+  /// Takes in the fed batches, and forgets all else. Call before the first stage.
   void begin();
 
   /// Works out the stage's specs from its actual inputs. On the CPU, it also allocates the outputs
-  /// of known shape.
+  /// of known shape. All samples become pending.
   void begin_stage(const Plan::Stage& stage);
-
   /// Turns the stage's samples into lists, and lets go of what is no longer needed.
   void end_stage(const Plan::Stage& stage);
+
+  /// Fills in `delivery`, so that the consumer's thread has next to nothing to do.
+  void finish();
+  /// Lets go of all but `delivery`, `bad_samples` and `fed`.
+  void release();
+
+  int size() const { return static_cast<int>(members.size()); }
+  /// What a reader reads for a sample.
+  int64_t index(int reader, int sample) const;
+  Rng draw(const Plan::Step& step, int sample) const {
+    return order.schedule().draw(step, members[sample].identity);
+  }
+  void count_tokens(const Plan::Step& step, int sample, const TokenCount& count);
+
+  /// Takes samples, given in ascending order, out of every value. Some must be left.
+  void remove(const std::vector<int>& unwanted);
+  /// Undoes what the running stage has made of the pending samples.
+  void forget_pending(const Plan::Stage& stage);
 
   /// Lays a kept value's samples out back to back.
   void reserve(int value, std::span<const Shape> shapes);
   /// One sample of a kept value. Any thread may call it.
   Tensor allocate(int value, const Shape& shape) const;
 
+  /// Counts the executor's batches, and is the priority of its jobs.
+  const int64_t number;
+  const BatchOrder order;
   const Plan& plan;
-  const Schedule& schedule;
   BufferPool buffers;
-
-  BatchPosition position;
-  int size = 0;
   /// One per feed of the plan.
   std::vector<Fed> fed;
 
+  std::vector<Member> members;
+  /// The members from this one on are padding.
+  int valid_count = 0;
+  /// The samples that the running stage has yet to make.
+  std::vector<int> pending;
+
+  // These are indexed by value number.
   std::vector<TensorSpec> specs;
   /// The kept values of the running stage. A sample with no memory has yet to be allocated.
   std::vector<std::vector<Tensor>> samples;
@@ -51,6 +101,8 @@ struct BatchState {
   /// The end of its work on the GPU so far.
   GpuEventPtr ready;
 
+  Delivery delivery;
+  std::vector<BadSample> bad_samples;
   FirstError error;
   /// Guarded by the executor's mutex.
   bool is_done = false;
@@ -59,5 +111,7 @@ struct BatchState {
   /// Pinned memory if the value is to be uploaded and there is room.
   Buffer acquire(int value, int64_t bytes) const;
 };
+
+using BatchPtr = std::shared_ptr<BatchState>;
 
 }  // namespace stoker

@@ -125,7 +125,7 @@ class GpuRunner::StageRun {
 
   void run_operator(const Plan::Step& step) {
     const Plan::Step& last = step.parts.empty() ? step : plan_.steps[step.parts.back()];
-    BatchCall call{.node = *step.node, .op = *last.op, .size = batch_.size, .fused = step.calls};
+    BatchCall call{.node = *step.node, .op = *last.op, .size = batch_.size(), .fused = step.calls};
     for (const int value : step.inputs) {
       call.inputs.push_back(&batch_.lists[value]);
       call.input_specs.push_back(batch_.specs[value]);
@@ -133,10 +133,11 @@ class GpuRunner::StageRun {
     const auto first_spec = batch_.specs.begin() + step.first_output;
     call.output_specs.assign(first_spec, first_spec + step.node->output_count);
     if (step.node->schema->is_random) {
-      call.rng = [&](int sample) {
-        return draw_for(step, batch_.schedule.identity(batch_.position, sample));
-      };
+      call.rng = [&](int sample) { return batch_.draw(step, sample); };
     }
+    call.count_tokens = [&](int sample, const TokenCount& count) {
+      batch_.count_tokens(step, sample, count);
+    };
 
     GpuBatch operation(call, worker_, gpu_);
     int value = step.first_output;

@@ -1,4 +1,3 @@
-#include <stoker/core/hash.h>
 #include <stoker/pipeline/executor/plan.h>
 #include <stoker/pipeline/executor/stages.h>
 #include <stoker/pipeline/transfer.h>
@@ -8,13 +7,6 @@
 
 namespace stoker {
 namespace {
-
-uint64_t random_key(const Graph::Entry& entry, uint64_t pipeline_seed) {
-  if (entry.node->seed) {
-    return derive_key(*entry.node->seed, "operator seed");
-  }
-  return derive_key(derive_key(pipeline_seed, entry.node->schema->name), entry.draw_index);
-}
 
 /// Readers and feeds are looked up by name.
 void check_name_is_free(const Plan& plan, const std::vector<int>& peers, const Node& node) {
@@ -31,7 +23,7 @@ void add_step(Plan& plan, Plan::Step step) {
   step.op = node.instantiate();
   step.op->prepare();
   step.kind = step.op->kind();
-  if (step.kind == OperatorKind::Reader) {
+  if (step.op->reader_arguments() != nullptr) {
     check_name_is_free(plan, plan.readers, node);
     require(step.op->size() > 0, "the dataset has no samples");
     step.reader = static_cast<int>(plan.readers.size());
@@ -77,7 +69,7 @@ const Plan::Step* find_same_upload(const Plan& plan, const Plan::Step& step) {
 
 }  // namespace
 
-Plan::Plan(const Graph& graph, uint64_t seed) {
+Plan::Plan(const Graph& graph) {
   require(!graph.outputs.empty(), "the pipeline has no outputs; return or set at least one node");
   std::map<const Node*, int> first_outputs;
   const auto value_of = [&](const DataNode& data) {
@@ -86,7 +78,7 @@ Plan::Plan(const Graph& graph, uint64_t seed) {
   for (const Graph::Entry& entry : graph.entries) {
     Step step;
     step.node = entry.node;
-    step.random_key = random_key(entry, seed);
+    step.draw_index = entry.draw_index;
     for (const DataNode& input : entry.node->inputs) {
       step.inputs.push_back(value_of(input));
     }

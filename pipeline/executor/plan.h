@@ -14,7 +14,8 @@ struct Plan {
     /// Value numbers. The outputs are consecutive.
     std::vector<int> inputs;
     int first_output = 0;
-    uint64_t random_key = 0;
+    /// With the operator's name, it keys the random numbers.
+    int64_t draw_index = 0;
     /// Its place in `readers`, if it is one.
     int reader = -1;
     /// A fused step has no `op`. It stands for the steps `parts`, which make these calls.
@@ -41,9 +42,10 @@ struct Plan {
 
   struct Stage {
     enum class Kind {
-      Samples,  ///< Per-sample operators, which one thread runs for a sample in one go.
-      Batch,    ///< One batch operator.
-      Gpu,      ///< One upload, operators on the GPU, and downloads.
+      Samples,   ///< Per-sample operators, which one thread runs for a sample in one go.
+      Batch,     ///< One batch operator.
+      External,  ///< One external operator.
+      Gpu,       ///< One upload, operators on the GPU, and downloads.
     };
 
     Kind kind = Kind::Samples;
@@ -61,7 +63,9 @@ struct Plan {
   };
 
   /// Prepares the operators, and reports every mistake that can be known before data flows.
-  Plan(const Graph& graph, uint64_t seed);
+  explicit Plan(const Graph& graph);
+
+  size_t number_of(const Step& step) const { return &step - steps.data(); }
 
   std::vector<Step> steps;
   std::vector<Value> values;

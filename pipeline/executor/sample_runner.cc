@@ -103,7 +103,11 @@ class SampleRunner::StepSample final : public Sample {
     if (!step_.node->schema->is_random) {
       throw InternalError("drew random numbers, but its schema does not say random()");
     }
-    return draw_for(step_, runner_.identity_);
+    return batch_.draw(step_, runner_.sample_);
+  }
+
+  void count_tokens(const TokenCount& count) override {
+    batch_.count_tokens(step_, runner_.sample_, count);
   }
 
   void set_source(std::string source) override {
@@ -194,7 +198,6 @@ void SampleRunner::visit(int sample, FunctionRef<void(Sample&)> visitor) {
 
 void SampleRunner::begin(int sample) {
   sample_ = sample;
-  identity_ = batch_.schedule.identity(batch_.position, sample);
   has_blamed_ = false;
   for (const int value : stage_.imports) {
     const Tensor& tensor = batch_.lists[value][sample];
@@ -219,10 +222,7 @@ void SampleRunner::run_step(const Plan::Step& step) {
   try {
     const Scratchpad::Scope scope(worker_.scratchpad());
     if (step.kind == OperatorKind::Reader) {
-      const Pick pick = step.reader == 0
-                            ? identity_
-                            : batch_.schedule.pick(batch_.position, step.reader, sample_);
-      step.op->read(view, pick.index);
+      step.op->read(view, batch_.index(step.reader, sample_));
     } else if (step.parts.empty()) {
       step.op->run(view);
     } else {
@@ -265,6 +265,9 @@ void SampleRunner::blame(const Plan::Step& step, const SourceInfo& source) {
     throw;
   }
   std::string where = source ? *source : concat("sample ", sample_, " of the batch");
+  if (!source && !batch_.plan.readers.empty()) {
+    where += concat(" (index ", batch_.index(0, sample_), " of the dataset)");
+  }
   try {
     throw;
   } catch (const Error& error) {

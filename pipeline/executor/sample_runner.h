@@ -46,7 +46,6 @@ class SampleRunner {
   Worker& worker_;
   std::vector<Slot> slots_;
   int sample_ = 0;
-  Pick identity_;
   bool has_blamed_ = false;
 };
 

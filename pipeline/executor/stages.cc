@@ -17,7 +17,14 @@ Kind kind_of(const Plan::Step& step) {
   if (step.node->is_on_gpu || step.kind == OperatorKind::Download) {
     return Kind::Gpu;
   }
+  if (step.kind == OperatorKind::External) {
+    return Kind::External;
+  }
   return step.kind == OperatorKind::Batch ? Kind::Batch : Kind::Samples;
+}
+
+bool has_own_stage(const Plan::Step& step) {
+  return step.kind == OperatorKind::External || kind_of(step) == Kind::Batch;
 }
 
 /// When a step runs. Each round does all that it can on the CPU and then all that it can on the
@@ -25,7 +32,7 @@ Kind kind_of(const Plan::Step& step) {
 struct Phase {
   int round = 0;
   bool is_gpu = false;
-  /// On the CPU, even for per-sample steps and odd for batch steps.
+  /// On the CPU, even for per-sample steps and odd for those with a stage of their own.
   int number = 0;
 
   friend auto operator<=>(const Phase&, const Phase&) = default;
@@ -33,6 +40,9 @@ struct Phase {
 
 Phase earliest_phase(const Plan& plan, const Plan::Step& step, const std::vector<Phase>& phases) {
   const Kind kind = kind_of(step);
+  if (kind == Kind::External && step.inputs.empty()) {
+    return {.number = -1};  // Bad samples of the first stage are the cheapest to substitute.
+  }
   Phase phase;
   for (const int input : step.inputs) {
     const int producer = plan.values[input].producer;
@@ -43,7 +53,7 @@ Phase earliest_phase(const Plan& plan, const Plan::Step& step, const std::vector
   if (kind == Kind::Gpu) {
     return {phase.round, true};
   }
-  phase.number += phase.number % 2 == static_cast<int>(kind == Kind::Batch) ? 0 : 1;
+  phase.number += phase.number % 2 == static_cast<int>(has_own_stage(step)) ? 0 : 1;
   return phase;
 }
 
@@ -65,7 +75,7 @@ std::vector<int> assign_stages(Plan& plan) {
     if (step.kind == OperatorKind::Feed) {
       continue;
     }
-    if (std::exchange(previous, phases[number]) != phases[number] || kind_of(step) == Kind::Batch) {
+    if (std::exchange(previous, phases[number]) != phases[number] || has_own_stage(step)) {
       plan.stages.push_back({kind_of(step)});
     }
     plan.stages.back().steps.push_back(number);
@@ -100,7 +110,8 @@ void mark_kept_values(Plan& plan, const std::vector<int>& stage_of) {
     Plan::Value& value = plan.values[number];
     const Plan::Step& producer = plan.steps[value.producer];
     const int stage = stage_of[value.producer];
-    value.is_kept |= producer.kind == OperatorKind::Batch;
+    value.is_kept |=
+        producer.kind == OperatorKind::Batch || producer.kind == OperatorKind::External;
     if (!value.is_kept) {
       continue;
     }

@@ -61,6 +61,7 @@ class Bucketed final : public Sampler {
     const std::shared_ptr<const Arrangement> arrangement = arranged(epoch);
     return {arrangement, &arrangement->boundaries};
   }
+  bool has_budget() const override { return max_tokens_ != kNoLimit; }
   uint64_t fingerprint() const override { return fingerprint_; }
 
  private:

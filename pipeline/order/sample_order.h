@@ -13,6 +13,14 @@ struct Pick {
   int64_t position = 0;
   /// Its index in the dataset.
   int64_t index = 0;
+  /// Where `index` stands in the order. Padding repeats a sample, at a position past the end.
+  int64_t source_position = 0;
+};
+
+/// One of a shard's samples in an epoch.
+struct ShardSlot {
+  int64_t shard = 0;
+  int64_t slot = 0;
 };
 
 /// The order in which one shard reads a dataset. Every answer is a pure function of the arguments
@@ -28,13 +36,20 @@ class SampleOrder {
   int64_t size() const { return size_; }
   const ReaderArguments& arguments() const { return arguments_; }
 
-  int64_t shard_size(int64_t epoch) const;
+  int64_t shard_size(int64_t shard) const;
   int64_t smallest_shard_size() const { return size_ / arguments_.num_shards; }
   int64_t largest_shard_size() const { return (size_ - 1) / arguments_.num_shards + 1; }
 
-  /// Sample `slot` of this shard in `epoch`. Past the shard's end it repeats the last sample, or
-  /// with `wrap` starts over, but with positions of their own.
-  Pick at(int64_t epoch, int64_t slot, bool wrap = false) const;
+  /// Where this reader goes on once all shards together have consumed so much of `epoch`. Unless
+  /// the shards interleave, each must have consumed the same.
+  ShardSlot locate(int64_t epoch, int64_t consumed = 0) const;
+
+  Pick at(int64_t epoch, int64_t position) const {
+    return {epoch, position, sampler_->index_at(epoch, position), position};
+  }
+
+  /// Past the shard's end it repeats the last sample, or with `wrap` starts over.
+  Pick in_shard(int64_t epoch, ShardSlot place, bool wrap = false) const;
 
   /// Sample `serial` of the endless stream in which each epoch follows the last. Unless the reader
   /// pads, every shard must have a sample.
@@ -42,7 +57,6 @@ class SampleOrder {
 
  private:
   bool moves_between_shards() const;
-  int64_t shard_in(int64_t epoch) const;
   int64_t shard_start(int64_t shard) const;
 
   std::shared_ptr<const Sampler> sampler_;

@@ -26,6 +26,8 @@ class Sampler {
 
   /// Null unless it forms batches itself, of which the shards then take whole ones in turn.
   virtual Boundaries batches(int64_t /*epoch*/) const { return nullptr; }
+  /// Whether those batches end where their tokens run out, so that none counts as short.
+  virtual bool has_budget() const { return false; }
 
   /// Differs, but for chance, if any answer above would. A checkpoint holds it.
   virtual uint64_t fingerprint() const = 0;

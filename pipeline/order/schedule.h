@@ -1,58 +1,46 @@
 #pragma once
 
+#include <stoker/core/random.h>
 #include <stoker/pipeline/executor/plan.h>
 #include <stoker/pipeline/order/sample_order.h>
 
 namespace stoker {
 
-/// What becomes of the samples that do not fill an epoch's last batch.
-enum class Remainder {
-  Drop,  ///< They are left out.
-  Pad,   ///< The last of them is repeated.
-  Wrap,  ///< The shard's first samples follow them.
-};
-
-/// Batches that never straddle two epochs of one reader, the same number on every shard.
-struct EpochRule {
-  int reader = 0;
-  Remainder last_batch = Remainder::Pad;
-};
-
-/// Where a batch stands in the sequence of all batches.
-struct BatchPosition {
-  /// Without a rule, batches are cut from an endless stream.
-  std::optional<EpochRule> rule;
-  /// The samples in all earlier batches.
-  int64_t serial = 0;
-};
-
-/// Says which samples make up each batch, for all readers of a plan.
+/// Everything in a plan that derives from its seed: each reader's order, and each step's draws.
 class Schedule {
  public:
-  Schedule(const Plan& plan, uint64_t seed, int batch_size);
+  /// `ignores_seed` says for each reader whether its order is the one that several shards share.
+  /// By default that is so if it has several, but a checkpoint may come from another number.
+  Schedule(const Plan& plan, int64_t seed, int batch_size, std::vector<bool> ignores_seed = {});
 
+  const Plan& plan() const { return plan_; }
+  int64_t seed() const { return seed_; }
+  int batch_size() const { return batch_size_; }
+  const std::vector<bool>& ignores_seed() const { return ignores_seed_; }
+
+  int reader_count() const { return static_cast<int>(orders_.size()); }
   const SampleOrder& order(int reader) const { return orders_[reader]; }
+  const Plan::Step& reader(int number) const { return plan_.steps[plan_.readers[number]]; }
 
-  int64_t steps_per_epoch(const EpochRule& rule) const;
-
-  /// Throws if a reader that streams has a shard with nothing in it.
-  void check_shards_have_samples(const BatchPosition& batch) const;
-
-  /// What `reader` reads for one sample of a batch.
-  Pick pick(const BatchPosition& batch, int reader, int sample) const;
-
-  /// What keys that sample's random numbers: the first reader's pick, or else its serial number.
-  Pick identity(const BatchPosition& batch, int sample) const;
-
-  /// How many of the batch's `size` samples are not padding that the rule added.
-  int valid_count(const BatchPosition& batch, int size) const;
+  /// A random step's numbers for the sample that has `identity`.
+  Rng draw(const Plan::Step& step, const Pick& identity) const;
+  /// The same, for code that has a generator of its own.
+  uint64_t seed_for(const Plan::Step& step, const Pick& identity) const;
 
  private:
-  bool follows_rule(const BatchPosition& batch, int reader) const;
+  uint64_t shuffle_key(int number) const;
+  int leader_of(int number) const;
+  uint64_t epoch_key(const Plan::Step& step, const Pick& identity) const;
 
   const Plan& plan_;
+  int64_t seed_;
   int batch_size_;
+  std::vector<bool> ignores_seed_;
   std::vector<SampleOrder> orders_;
+  /// By step number.
+  std::vector<uint64_t> random_keys_;
 };
+
+using SchedulePtr = std::shared_ptr<const Schedule>;
 
 }  // namespace stoker

@@ -80,10 +80,10 @@ TEST(Order, TheStreamIsEveryEpochInTurn) {
       const SampleOrder order(make_sampler(size, arguments, 0, 1), arguments);
       int64_t serial = 0;
       for (int epoch = 0; epoch < 2 * shards + 1; ++epoch) {
-        for (int slot = 0; slot < order.shard_size(epoch); ++slot) {
+        for (int slot = 0; slot < order.shard_size(order.locate(epoch).shard); ++slot) {
           const Pick pick = order.in_stream(serial++, 4);
           ASSERT_EQ(pick.epoch, epoch);
-          ASSERT_EQ(pick.index, order.at(epoch, slot).index);
+          ASSERT_EQ(pick.index, order.in_shard(epoch, {order.locate(epoch).shard, slot}).index);
         }
       }
     }
@@ -133,7 +133,7 @@ TEST(Order, EpochRulesGiveEveryShardTheSameSteps) {
       const auto delivery = pipeline.executor().next(std::chrono::minutes(1));
       for (int sample = 0; sample < 2; ++sample) {
         const int64_t index = flat(delivery->outputs[0])[sample];
-        seen.push_back(sample < delivery->valid_count ? index : 100 + index);
+        seen.push_back(sample < delivery->batch.valid_count ? index : 100 + index);
       }
     }
     return seen;

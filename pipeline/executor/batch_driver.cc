@@ -1,0 +1,210 @@
+#include <stoker/core/process.h>
+#include <stoker/pipeline/executor/bad_samples.h>
+#include <stoker/pipeline/executor/batch_driver.h>
+#include <stoker/pipeline/executor/batch_runner.h>
+#include <stoker/pipeline/executor/external_stage.h>
+#include <stoker/pipeline/executor/sample_runner.h>
+
+#include <algorithm>
+
+namespace stoker {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Kind = Plan::Stage::Kind;
+
+// Samples are grouped until a task takes this long, which hides the cost of handing it out.
+constexpr int64_t kTaskNanoseconds = 50'000;
+
+template <class Work>
+void submit_one(ThreadPool& pool, const BatchState& batch, Work work) {
+  pool.submit({batch.number, 1, 1,
+               [work = std::move(work)](Worker& worker, int64_t, int64_t) { work(worker); }});
+}
+
+}  // namespace
+
+BatchDriver::BatchDriver(const Plan& plan, const PipelineOptions& options,
+                         std::function<void(BatchState&)> on_done)
+    : plan_(plan),
+      thread_count_(options.num_threads > 0 ? options.num_threads : available_cpus()),
+      on_error_(options.on_error),
+      on_done_(std::move(on_done)),
+      nanoseconds_per_sample_(plan.stages.size()) {
+  check_policy_fits(plan, on_error_);
+  for (std::atomic<int64_t>& estimate : nanoseconds_per_sample_) {
+    estimate = kTaskNanoseconds;
+  }
+  const auto on_gpu =
+      std::ranges::find_if(plan.steps, [](const Plan::Step& step) { return step.node->is_on_gpu; });
+  if (on_gpu != plan.steps.end()) {
+    try {
+      device_ = gpu_.emplace(plan, options.device_id, options.prefetch_queue_depth).device();
+    } catch (...) {
+      rethrow_with_context(on_gpu->node->label());
+    }
+  }
+}
+
+void BatchDriver::start_threads() {
+  if (gpu_) {
+    gpu_thread_.emplace(1, scratch_buffers_);
+  }
+  pool_.emplace(thread_count_, scratch_buffers_);
+}
+
+void BatchDriver::launch(const BatchPtr& batch) {
+  externals_.begin_batch(batch->number);
+  // Even the set-up is a job, so that the consumer's thread does none of it.
+  submit_one(*pool_, *batch, [this, batch](Worker& worker) {
+    buffers_.age();
+    scratch_buffers_.age();
+    batch->error.guard(0, [&] { batch->choose_members(); });
+    begin(batch, worker);
+  });
+}
+
+void BatchDriver::stop() {
+  externals_.close();
+  // Each hands jobs to the other, so the first must drop what it was given after it stopped.
+  for (std::optional<ThreadPool>* threads : {&gpu_thread_, &pool_, &gpu_thread_}) {
+    if (*threads) {
+      (*threads)->stop();
+    }
+  }
+  gpu_.reset();
+  buffers_.stop_caching();
+  scratch_buffers_.stop_caching();
+}
+
+void BatchDriver::begin(const BatchPtr& batch, Worker& worker) {
+  if (!batch->error.stopped()) {
+    batch->error.guard(0, [&] {
+      batch->begin();
+      if (gpu_) {
+        gpu_->begin(*batch);
+      }
+    });
+  }
+  run_from(batch, 0, worker);
+}
+
+void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) {
+  for (; stage < plan_.stages.size() && !batch->error.stopped(); ++stage) {
+    const Plan::Stage& planned = plan_.stages[stage];
+    bool is_submitted = false;
+    batch->error.guard(0, [&] {
+      batch->begin_stage(planned);
+      if (planned.kind == Kind::Batch) {
+        run_batch_stage(*batch, planned, worker);
+        batch->end_stage(planned);
+        return;
+      }
+      if (planned.kind == Kind::Gpu) {
+        gpu_->gather(*batch, stage, worker);
+        submit_to_gpu(batch, stage);
+      } else {
+        submit_pending(batch, stage);
+      }
+      is_submitted = true;
+    });
+    if (is_submitted) {
+      return;
+    }
+  }
+  if (!batch->error.stopped()) {
+    batch->error.guard(0, [&] { batch->finish(); });
+  }
+  batch->release();
+  externals_.end_batch(batch->number);
+  on_done_(*batch);
+}
+
+void BatchDriver::submit_pending(const BatchPtr& batch, size_t stage) {
+  if (plan_.stages[stage].kind == Kind::External) {
+    submit_request(batch, stage);
+  } else {
+    submit_samples(batch, stage);
+  }
+}
+
+void BatchDriver::submit_samples(const BatchPtr& batch, size_t stage) {
+  const auto run = [this, batch, stage](Worker& worker, int64_t first, int64_t last) {
+    const Clock::time_point start = Clock::now();
+    std::optional<SampleRunner> runner;
+    for (const int sample : std::span(batch->pending).subspan(first, last - first)) {
+      batch->error.guard(sample, [&] {
+        if (!runner) {
+          runner.emplace(*batch, plan_.stages[stage], worker);
+        }
+        try {
+          runner->run(sample);
+        } catch (const DataError& error) {
+          if (on_error_ == OnError::Raise) {
+            throw;
+          }
+          batch->members[sample].failure = error.what();
+        }
+      });
+    }
+    const int64_t each = std::chrono::nanoseconds(Clock::now() - start).count() / (last - first);
+    std::atomic<int64_t>& estimate = nanoseconds_per_sample_[stage];
+    estimate.store((3 * estimate.load(std::memory_order_relaxed) + each) / 4 + 1,
+                   std::memory_order_relaxed);
+  };
+  const auto then = [this, batch, stage](Worker& worker) { end_pass(batch, stage, worker); };
+  const int64_t count = std::ssize(batch->pending);
+  const int64_t even_share = (count + thread_count_ - 1) / thread_count_;
+  const int64_t grain =
+      std::clamp<int64_t>(kTaskNanoseconds / nanoseconds_per_sample_[stage], 1, even_share);
+  pool_->submit({batch->number, count, grain, run, then});
+}
+
+void BatchDriver::submit_request(const BatchPtr& batch, size_t stage) {
+  const auto then = [this, batch, stage](ExternalAnswer answer) {
+    const auto kept = std::make_shared<ExternalAnswer>(std::move(answer));
+    submit_one(*pool_, *batch, [this, batch, stage, kept](Worker& worker) {
+      batch->error.guard(0, [&] { take_answer(*batch, plan_.stages[stage], std::move(*kept)); });
+      end_pass(batch, stage, worker);
+    });
+  };
+  externals_.post(batch->number, static_cast<int>(stage), make_request(*batch, plan_.stages[stage]),
+                  then);
+}
+
+void BatchDriver::end_pass(const BatchPtr& batch, size_t stage, Worker& worker) {
+  Recovery recovery = Recovery::None;
+  if (!batch->error.stopped()) {
+    batch->error.guard(0, [&] {
+      const Recovery needed = recover(*batch, stage, on_error_);
+      if (needed == Recovery::None) {
+        batch->end_stage(plan_.stages[stage]);
+      } else if (needed == Recovery::RedoPending) {
+        submit_pending(batch, stage);
+      }
+      recovery = needed;
+    });
+  }
+  if (recovery == Recovery::None) {
+    run_from(batch, stage + 1, worker);
+  } else if (recovery == Recovery::Restart) {
+    begin(batch, worker);
+  }
+}
+
+void BatchDriver::submit_to_gpu(const BatchPtr& batch, size_t stage) {
+  const auto go_on = [this, batch, stage](Worker& worker) { run_from(batch, stage + 1, worker); };
+  submit_one(*gpu_thread_, *batch, [this, batch, stage, go_on](Worker& worker) {
+    batch->error.guard(0, [&] {
+      gpu_->run(*batch, stage, worker);
+      batch->end_stage(plan_.stages[stage]);
+    });
+    if (stage + 1 == plan_.stages.size()) {
+      go_on(worker);  // Delivery must not wait for a thread of the pool to be free.
+    } else {
+      submit_one(*pool_, *batch, go_on);
+    }
+  });
+}
+
+}  // namespace stoker

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <stoker/pipeline/executor/batch_state.h>
+#include <stoker/pipeline/executor/external.h>
+#include <stoker/pipeline/executor/gpu_runner.h>
+#include <stoker/pipeline/executor/thread_pool.h>
+
+namespace stoker {
+
+/// Takes batches through a plan's stages, on threads of its own. The job that finishes a stage
+/// starts the next, so no thread waits.
+class BatchDriver {
+ public:
+  /// `on_done` is called on one of those threads, when a batch has finished or failed.
+  BatchDriver(const Plan& plan, const PipelineOptions& options,
+              std::function<void(BatchState&)> on_done);
+
+  // The caller keeps these from overlapping with each other.
+
+  void start_threads();
+  bool has_started() const { return pool_.has_value(); }
+  void launch(const BatchPtr& batch);
+  /// Ends the threads after their current samples, and frees what no batch holds.
+  void stop();
+
+  ExternalQueue& externals() { return externals_; }
+  const BufferPool& buffers() const { return buffers_; }
+  /// The GPU that it uses, or else the host.
+  Device device() const { return device_; }
+
+ private:
+  void begin(const BatchPtr& batch, Worker& worker);
+  void run_from(const BatchPtr& batch, size_t stage, Worker& worker);
+  /// Of a stage in which samples may be bad. Each goes on with `end_pass`.
+  void submit_pending(const BatchPtr& batch, size_t stage);
+  void submit_samples(const BatchPtr& batch, size_t stage);
+  void submit_request(const BatchPtr& batch, size_t stage);
+  void end_pass(const BatchPtr& batch, size_t stage, Worker& worker);
+  void submit_to_gpu(const BatchPtr& batch, size_t stage);
+
+  const Plan& plan_;
+  const int thread_count_;
+  const OnError on_error_;
+  const std::function<void(BatchState&)> on_done_;
+  const BufferPool buffers_;
+  /// Apart from the outputs', which would touch every page of a mostly unused chunk.
+  const BufferPool scratch_buffers_;
+  /// Per stage, for grouping tiny samples.
+  std::vector<std::atomic<int64_t>> nanoseconds_per_sample_;
+  /// Empty if the graph uses no GPU, and after stopping.
+  std::optional<GpuRunner> gpu_;
+  Device device_;
+  ExternalQueue externals_;
+  std::optional<ThreadPool> pool_;
+  /// One thread queues all GPU work, so that the others never wait for CUDA.
+  std::optional<ThreadPool> gpu_thread_;
+};
+
+}  // namespace stoker
