@@ -1,6 +1,7 @@
 """Fast, reproducible data loading for training, with DALI's API."""
 
 from . import eager, fn, math, pipeline, tensors, types
+from ._batch import Batch
 from ._errors import (
     ArgumentError,
     DataError,
@@ -10,7 +11,9 @@ from ._errors import (
     ResizeWarning,
     StokerWarning,
 )
+from ._loader import Loader
 from ._running_stats import RunningStats
+from ._stats import BadSample, LoaderStats
 from ._subscript import newaxis
 from .pipeline import Pipeline, pipeline_def
 
@@ -18,9 +21,13 @@ __version__ = "0.0.1"
 
 __all__ = [
     "ArgumentError",
+    "BadSample",
+    "Batch",
     "DataError",
     "Error",
     "GpuError",
+    "Loader",
+    "LoaderStats",
     "OutOfMemoryError",
     "Pipeline",
     "ResizeWarning",

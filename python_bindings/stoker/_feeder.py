@@ -87,6 +87,31 @@ class Feeder:
                 self._wanted = self._fed
                 self._has_ended = False
 
+    def is_drained(self) -> bool:
+        """Whether the batch delivered last was the last of the sources' epoch."""
+        self.request()
+        delivered = self._pipeline.delivered_count()
+        with self._changed:
+            self._changed.wait_for(lambda: self._thread is None or not self._has_work())
+            return self._has_ended and delivered == self._fed
+
+    def begin_epoch(self, epoch: int) -> None:
+        """Starts the sources over if all of them can be. Otherwise they go on, and lose nothing."""
+        sources = [source for reference in self._sources if (source := reference()) is not None]
+        rewinds = all(source.can_rewind for source in sources)
+        goes_on = not rewinds and self._wanted > 0 and not self.is_drained()
+        delivered = self._pipeline.delivered_count()
+        with self._changed:
+            self._changed.wait_for(lambda: self._thread is None or not self._has_work())
+            self._next = BatchInfo(self._next.iteration if goes_on else 0, epoch)
+            if goes_on:
+                return
+            self._pipeline.drop_feeds(self.names)
+            self._wanted = self._fed = delivered
+            self._has_ended, self._short_batch = False, None
+            for source in sources if rewinds else ():
+                source.rewind()
+
     def delivered_short_batch(self) -> bool:
         """Whether a source ran out of samples partway through the batch delivered last."""
         return self._short_batch == self._pipeline.delivered_count() - 1

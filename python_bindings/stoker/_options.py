@@ -13,7 +13,7 @@ CPU_ONLY_DEVICE_ID = -99999
 #: Keyword arguments that tune DALI's executor and do not affect results.
 HINTS = (
     "concurrency",
-    "enable_checkpointing",
+    "enable_checkpointing",  # It is always possible.
     "enable_memory_stats",
     "exec_dynamic",
     "experimental_exec_dynamic",
@@ -64,12 +64,21 @@ def prefetch_depth(value: Any) -> int:
     return max((count("prefetch_queue_depth", depth) or 2 for depth in depths), default=2)
 
 
+def on_error(value: Any) -> str:
+    if not isinstance(value, str) or value not in ("raise", "skip", "substitute"):
+        raise ArgumentError(f'\'on_error\' must be "raise", "skip" or "substitute", not {value!r}')
+    return value
+
+
+def max_bad_samples(value: Any) -> int:
+    if not 0 <= (number := integer("max_bad_samples", value)) < 2**63:
+        raise ArgumentError(f"'max_bad_samples' must be from 0 to 2**63 - 1, not {number}")
+    return number
+
+
 def check_hints(hints: Mapping[str, Any], known: Sequence[str]) -> None:
-    for name, value in hints.items():
-        if name == "checkpoint":
-            if value is not None:
-                raise ArgumentError("'checkpoint' is not supported by this version of Stoker")
-        elif name not in HINTS:
+    for name in hints:
+        if name not in HINTS:
             ending = suggestion(name, [*known, *HINTS])
             raise ArgumentError(f"a pipeline has no argument '{name}'{ending}")
 

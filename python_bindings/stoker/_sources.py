@@ -124,6 +124,12 @@ class Source:
         self._callback = _as_callback(self.source, self.cycle)
         #: Whether what it gives is a function of the position.
         self.is_seekable = not isinstance(self._callback, _Cycle | _WithoutPosition)
+        self.can_rewind = self.is_seekable or _CYCLES[self.cycle] == "raise"
+
+    def rewind(self) -> None:
+        """Makes an iterable start over."""
+        if isinstance(self._callback, _Cycle):
+            self._callback._items = None
 
     def fetch(
         self, pipeline: _native.Pipeline, used: Collection[str], batch_size: int, where: BatchInfo

@@ -41,3 +41,28 @@ def from_stoker(tensor: "Tensor") -> Any:
     index = tensor._gpu_index()
     stream = None if index is None else current_stream(index)
     return sys.modules["torch"].from_dlpack(tensor.__dlpack__(stream, copy=tensor._is_read_only()))
+
+
+def to(tensor: Any, device: Any) -> Any:
+    """Moves a tensor. An upload is only queued, on the current stream."""
+    torch = sys.modules["torch"]
+    try:
+        device = torch.device(device.replace("gpu", "cuda") if isinstance(device, str) else device)
+    except (RuntimeError, TypeError) as error:
+        raise ArgumentError(
+            f'expected a device such as "cpu" or "cuda:1", but got {device!r}; a batch keeps its '
+            "dtypes, so convert a field by itself"
+        ) from error
+    if device.type == "cuda" and tensor.is_cpu:
+        # From pageable memory, CUDA would first wait for the stream's earlier work.
+        with torch.cuda.device(device):
+            return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
+def world_size() -> int:
+    """The processes of `torch.distributed`, or 1 if that is not in use."""
+    distributed = sys.modules.get("torch.distributed")
+    if distributed is None or not (distributed.is_available() and distributed.is_initialized()):
+        return 1
+    return int(distributed.get_world_size())

@@ -2,17 +2,19 @@
 
 import functools
 import inspect
+import json
 import os
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, overload
 
-from . import _graph, _native, _options, _streams, _tensor_list
+from . import _checkpoint, _graph, _native, _options, _streams, _tensor_list
 from ._errors import ArgumentError, forward_native_warnings
 from ._feeder import Feeder
 from ._graph import DataNode
 from ._sources import Source
+from ._stats import BadSample
 from ._values import ScalarConstant
 from .tensors import TensorList
 
@@ -34,6 +36,11 @@ class Pipeline:
         seed: Decides sample order and random numbers. By default it is random.
         exec_pipelined: False is the same as `prefetch_queue_depth=1`.
         prefetch_queue_depth: Batches that are being made or are ready, ahead of `run`.
+        on_error: What a sample's `DataError` does. "raise" fails its batch, "skip" leaves the
+            sample out, and "substitute" reads another in its place. See `bad_samples`.
+        max_bad_samples: How many may be skipped or substituted before that is an error.
+        checkpoint: Go on from what `checkpoint()` or an iterator's `checkpoints()` returned.
+            Without `seed`, the pipeline takes the checkpoint's.
         output_dtype, output_ndim, output_layout: What the outputs must have, for all or for each.
 
     DALI's other arguments tune its executor, and are accepted and ignored.
@@ -53,6 +60,9 @@ class Pipeline:
         max_streams: int | None = None,
         default_cuda_stream_priority: int | None = None,
         *,
+        on_error: str = "raise",
+        max_bad_samples: int = 1000,
+        checkpoint: bytes | str | Mapping[str, Any] | None = None,
         output_dtype: Any = None,
         output_ndim: Any = None,
         output_layout: Any = None,
@@ -65,6 +75,10 @@ class Pipeline:
         self._is_cpu_only = device_id == _options.CPU_ONLY_DEVICE_ID
         chosen = _options.seed(seed)
         self._seed = int.from_bytes(os.urandom(7), "little") if chosen is None else chosen
+        self._seed_is_given = chosen is not None
+        self._on_error = _options.on_error(on_error)
+        self._max_bad_samples = _options.max_bad_samples(max_bad_samples)
+        self._checkpoint = None if checkpoint is None else _checkpoint.parse(checkpoint)
         self._depth = _options.prefetch_depth(prefetch_queue_depth) if exec_pipelined else 1
         expected = {"dtype": output_dtype, "ndim": output_ndim, "layout": output_layout}
         self._expected = {f"output_{k}": v for k, v in expected.items() if v is not None}
@@ -76,6 +90,7 @@ class Pipeline:
         self._built: _native.Pipeline | None = None
         self._feeder: Feeder | None = None
         self._is_closed = False
+        self._user: str | None = None  # The kind of object that iterates over it.
 
     @property
     def batch_size(self) -> int | None:
@@ -98,8 +113,18 @@ class Pipeline:
 
     @property
     def seed(self) -> int:
-        """The seed in use, even if none was given."""
-        return self._seed
+        """The seed in use. If none was given, it is random, or that of a loaded checkpoint."""
+        return self._seed if self._built is None else self._built.seed()
+
+    @property
+    def bad_samples(self) -> list[BadSample]:
+        """The last 1,000 samples that were skipped or substituted in delivered batches."""
+        return [] if self._built is None else list(map(BadSample._make, self._built.bad_samples()[1]))
+
+    @property
+    def bad_sample_count(self) -> int:
+        """How many there were in all."""
+        return 0 if self._built is None else self._built.bad_samples()[0]
 
     @property
     def prefetch_queue_depth(self) -> int:
@@ -144,12 +169,17 @@ class Pipeline:
     def run(self, /, cuda_stream: Any = None, **inputs: Any) -> tuple[TensorList, ...]:
         """The next batch of an endless stream, one list per output.
 
-        If a sample is bad it raises `DataError`, and the next call goes on with the next batch.
-        Other keyword arguments are given to `feed_input` first.
+        If a sample is bad it raises `DataError`, unless `on_error` says otherwise, and the next
+        call goes on with the next batch. Other keyword arguments are given to `feed_input` first.
 
         It does not wait for the GPU: sharing or copying an output there orders what is needed. With
         `cuda_stream`, whatever is queued on that stream from now on also starts after the outputs.
         """
+        if self._user == "Loader":
+            raise ArgumentError(
+                "run() would take a batch from the Loader that uses this pipeline; iterate over "
+                "that, or make another pipeline"
+            )
         stream = None if cuda_stream is None else _streams.handle("cuda_stream", cuda_stream)
         for name, data in inputs.items():
             self.feed_input(name, data, cuda_stream=cuda_stream)
@@ -190,6 +220,17 @@ class Pipeline:
         """Begins the next epoch of the Python sources, if they have ended this one."""
         if self._feeder is not None:
             self._feeder.reset()
+
+    def checkpoint(self, filename: str | os.PathLike[str] | None = None) -> bytes:
+        """Where the batches that were delivered end, for a new pipeline's `checkpoint` argument.
+
+        It is a short JSON text. With `filename` it is also saved.
+        """
+        data = json.dumps(_checkpoint.save(self._build(), self._feeder)).encode()
+        if filename is not None:
+            with open(filename, "wb") as file:
+                file.write(data)
+        return data
 
     @overload
     def reader_meta(self, name: str) -> dict[str, int]: ...
@@ -257,6 +298,8 @@ class Pipeline:
             "device_id": stored.device_id,
             "seed": stored.seed,
             "prefetch_queue_depth": stored.prefetch_queue_depth,
+            "on_error": stored.on_error,
+            "max_bad_samples": stored.max_bad_samples,
         }
         pipeline = cls(**options | {k: v for k, v in arguments.items() if v is not None})
         pipeline._definition = definition
@@ -282,7 +325,13 @@ class Pipeline:
                 "index, or None for the current one"
             )
         self._definition.options = _native.Options(
-            self._batch_size, self._num_threads or 0, self._seed, self._depth, self._device_id
+            self._batch_size,
+            self._num_threads or 0,
+            self.seed,
+            self._depth,
+            self._device_id,
+            self._on_error,
+            self._max_bad_samples,
         )
         return self._definition
 
@@ -298,10 +347,12 @@ class Pipeline:
 
     def _make(self) -> _native.Pipeline:
         definition = self._defined()
-        built = definition.build()
+        built = definition.build(self._seed_is_given)
         if self._sources:
             self._feeder = Feeder(built, self._sources, definition.options.batch_size, self._depth)
         weakref.finalize(self, _close, built, self._feeder)
+        if self._checkpoint is not None:
+            _checkpoint.restore(built, self._feeder, self._checkpoint)
         self._nodes.clear()
         return built
 
@@ -357,7 +408,7 @@ def pipeline_def(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
         return functools.partial(pipeline_def, **options)
     parameters = inspect.signature(fn).parameters
     takes_any = any(parameter.kind == parameter.VAR_KEYWORD for parameter in parameters.values())
-    reserved = {*_ARGUMENTS, *_options.HINTS, "checkpoint", "enable_conditionals"}
+    reserved = {*_ARGUMENTS, *_options.HINTS, "enable_conditionals"}
 
     @functools.wraps(fn)
     def make_pipeline(*args: Any, **kwargs: Any) -> Pipeline:

@@ -77,7 +77,7 @@ def test_a_wrong_argument_fails_at_its_line_with_the_nearest_name():
         (lambda x: build(lambda: x, num_thread=2), "did you mean 'num_threads'"),
         (lambda x: build(lambda: x, batch_size=0), "'batch_size'"),
         (lambda x: build(lambda: x, batch_size=None).build(), "'batch_size'"),
-        (lambda x: build(lambda: x, checkpoint=b"state"), "'checkpoint'"),
+        (lambda x: build(lambda: x, checkpoint=b"state"), "not a checkpoint"),
         (lambda x: build(lambda: 1.5, output_dtype=types.UINT8).run(), "'output_dtype'"),
         (lambda x: Pipeline(1).run(), "set_outputs"),
     ],

@@ -2,10 +2,11 @@
 
 import contextlib
 import enum
+import json
 from collections.abc import Sequence
 from typing import TypeVar
 
-from .. import _options
+from .. import _checkpoint, _options
 from .._errors import ArgumentError, DataError, warn
 from ..pipeline import Pipeline
 from ..tensors import TensorList
@@ -63,11 +64,15 @@ class _BaseIterator:
         self._has_ended = False
 
         for pipe in self._pipes:
+            if pipe._user == "Loader":
+                raise ArgumentError("a Loader already uses this pipeline; make another pipeline")
             pipe.build()
         self.batch_size = self._common("batch_size", [pipe.batch_size or 0 for pipe in self._pipes])
         self._steps = self._count_steps() if reader_name is None else self._follow(reader_name)
-        if prepare_first_batch:
-            for pipe in self._pipes:
+        self._resume()
+        for pipe in self._pipes:
+            pipe._user = type(self).__name__
+            if prepare_first_batch:
                 pipe._prefetch()
 
     @property
@@ -81,6 +86,11 @@ class _BaseIterator:
             self._begin_epoch()
         elif self._step > 0:
             warn("reset() does nothing before the end of an epoch; take the remaining batches")
+
+    def checkpoints(self) -> list[bytes]:
+        """Each pipeline's `checkpoint`. An iterator over the new ones takes the steps left."""
+        step = {_checkpoint.ITERATOR_STEP: self._step}
+        return [json.dumps(json.loads(pipe.checkpoint()) | step).encode() for pipe in self._pipes]
 
     def __iter__(self: _Self) -> _Self:
         if self._is_at_end():
@@ -114,6 +124,19 @@ class _BaseIterator:
         wraps = self._policy is LastBatchPolicy.FILL and not padded
         last_batch = "drop" if drops else "wrap" if wraps else "pad"
         return max(pipe._build().iterate_by_epoch(reader_name, last_batch) for pipe in self._pipes)
+
+    def _resume(self) -> None:
+        """Takes up the epoch where the pipelines' checkpoints left it."""
+        states = [pipe._checkpoint or {} for pipe in self._pipes]
+        saved = [_checkpoint.read_count(state, _checkpoint.ITERATOR_STEP) for state in states]
+        if self._reader_name is None or self._steps is None:
+            self._step = self._common("checkpoint's step", saved)
+            return
+        # The batch size or the number of shards may have changed since.
+        left = self._common("steps left", [pipe._build().steps_left() for pipe in self._pipes])
+        self._step = self._steps - left
+        if self._step == 0 and any(saved):
+            self._begin_epoch()
 
     def _count_steps(self) -> int | None:
         if self._size < 0:
