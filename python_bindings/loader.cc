@@ -1,4 +1,5 @@
 #include <pybind11/numpy.h>
+#include <stoker/pipeline/executor/executor.h>
 #include <stoker/pipeline/loader.h>
 
 #include <algorithm>
@@ -86,8 +87,7 @@ py::object next(GuardedLoader& self) {
   return py::make_tuple(std::move(fields), std::move(indices), std::move(valid));
 }
 
-py::dict describe_stats(const GuardedLoader& self) {
-  const LoaderStats& stats = self.stats();
+py::dict describe_stats(const LoaderStats& stats) {
   py::dict described;
   described["batches"] = stats.batches;
   described["samples"] = stats.samples;
@@ -102,9 +102,21 @@ py::dict describe_stats(const GuardedLoader& self) {
   return described;
 }
 
+/// For a pipeline without a reader: a batch, its samples' serial numbers, and its counts.
+py::tuple run_counted(const Pipeline& pipeline) {
+  std::optional<Delivery> delivery;
+  wait_until([&](std::chrono::milliseconds patience) {
+    delivery = pipeline.executor().next(patience);
+    return delivery.has_value();
+  });
+  return py::make_tuple(std::move(delivery->outputs), delivery->batch.indices,
+                        describe_stats(delivery->stats));
+}
+
 }  // namespace
 
 void bind_loader(py::module_& module) {
+  module.def("run_counted", run_counted);
   py::class_<GuardedLoader>(module, "Loader")
       .def(py::init([](Pipeline& pipeline, std::string_view last_batch) {
              return std::make_unique<GuardedLoader>(pipeline, last_batch_named(last_batch));
@@ -114,7 +126,7 @@ void bind_loader(py::module_& module) {
       .def("size", [](const GuardedLoader& self) { return self.peek().size(); })
       .def("remaining", [](const GuardedLoader& self) { return self.peek().remaining(); })
       .def("checkpoint", [](const GuardedLoader& self) { return self.peek().checkpoint(); })
-      .def("stats", describe_stats)
+      .def("stats", [](const GuardedLoader& self) { return describe_stats(self.stats()); })
       .def("set_epoch", [](GuardedLoader& self, int64_t epoch) { self.get().set_epoch(epoch); })
       .def("start_epoch", [](GuardedLoader& self) { self.get().start_epoch(); })
       .def("next", next)

@@ -158,6 +158,7 @@ void bind_definition(py::module_& module) {
                   [](std::string_view bytes) { return deserialize(bytes, default_registry()); })
       .def("serialize", [](const PipelineDefinition& self) { return py::bytes(serialize(self)); })
       .def("uses_gpu", uses_gpu)
+      .def("output_count", [](const PipelineDefinition& self) { return self.graph.outputs.size(); })
       .def("build", build, py::arg("seed_is_given") = true);
 }
 
@@ -197,6 +198,10 @@ void bind_pipeline(py::module_& module) {
              return self.executor().await_feeds(names);
            })
       .def("gpu_index", [](const Pipeline& self) { return index_of(self.executor().device()); })
+      .def("drop_feeds",
+           [](const Pipeline& self, const std::vector<std::string>& names) {
+             self.executor().drop_feeds(names);
+           })
       .def("resume", [](const Pipeline& self) { self.executor().resume(); })
       .def("prefetch", [](const Pipeline& self) { self.executor().prefetch(); })
       .def("delivered_count",

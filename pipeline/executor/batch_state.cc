@@ -152,7 +152,7 @@ void BatchState::finish() {
       delivery.batch.fields.emplace_back(std::move(list));
     }
   }
-  if (order.position().is_for_loader()) {
+  if (order.position().is_for_loader() || plan.readers.empty()) {
     delivery.batch.indices.reserve(size());
     for (const Member& member : members) {
       delivery.batch.indices.push_back(member.identity.index);

@@ -109,6 +109,14 @@ void Executor::resume() {
   }
 }
 
+void Executor::drop_feeds(std::span<const std::string> names) {
+  const Lock lock = lock_if_usable();
+  start_over(reached());
+  for (const std::string& name : names) {
+    feeds_[find_named(plan_.feeds, name, "input")].clear();
+  }
+}
+
 const FeedArguments& Executor::feed_arguments(std::string_view name) const {
   return feeds_[find_named(plan_.feeds, name, "input")].arguments();
 }

@@ -42,6 +42,8 @@ class Executor {
   std::vector<std::string> await_feeds(std::span<const std::string> names);
   /// Forgets the ends that were fed.
   void resume();
+  /// Forgets all that these inputs were fed and that has not been handed over.
+  void drop_feeds(std::span<const std::string> names);
   const FeedArguments& feed_arguments(std::string_view name) const;
 
   /// Something must serve this if the graph has external operators.

@@ -84,7 +84,8 @@ class SourceEpochs:
         #: Whether `set_epoch` has asked for this epoch again, since its last step.
         self._repeats = False
         self._bad_samples: deque[BadSample] = deque(maxlen=_BAD_SAMPLES_KEPT)
-        self._bad_count = 0
+        self._bad_count = pipe.bad_sample_count
+        self._counted_until: float | None = None
         self.reset_stats()
 
     def epoch(self) -> int:
@@ -114,7 +115,7 @@ class SourceEpochs:
         self._has_stepped, self._repeats = True, False
         self._feeder.request()
         try:
-            lists, serials, counts = self._native.run_counted()
+            lists, serials, counts = _native.run_counted(self._native)
         except StopIteration:
             if is_first:
                 warn(
@@ -135,7 +136,7 @@ class SourceEpochs:
 
     def reset_stats(self) -> None:
         self._totals: dict[str, float] = defaultdict(float)
-        self._counted_until: float | None = None
+        self._counted_until = None
 
     def bad_samples(self) -> list[BadSample]:
         """The executor numbers samples from the first, without epochs."""
@@ -192,10 +193,5 @@ def open_epochs(pipe: Pipeline, last_batch: str) -> ReaderEpochs | SourceEpochs:
         raise ArgumentError(
             "a Loader needs a reader, or an external_source with a 'source', to tell where epochs "
             "end, but the pipeline's outputs use neither; call its run() instead"
-        )
-    if pipe._feeder.state()["iteration"] > 0 or pipe._checkpoint is not None:
-        raise ArgumentError(
-            "the pipeline has already run, or has a 'checkpoint'; give the Loader a new one, and "
-            "resume with its load_state_dict"
         )
     return SourceEpochs(pipe, pipe._feeder, last_batch)

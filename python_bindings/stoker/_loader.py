@@ -33,6 +33,8 @@ class Loader:
     """
 
     __module__ = "stoker"
+    #: Lightning expects this of anything that has a `sampler`.
+    batch_sampler = None
 
     def __init__(
         self,
@@ -219,6 +221,11 @@ def _check_arguments(pipe: Any, names: Any, last_batch: Any) -> None:
     if pipe._user is not None:
         raise ArgumentError(
             f"a {pipe._user} already uses this pipeline; keep using that, or make another pipeline"
+        )
+    if pipe._checkpoint is not None:
+        raise ArgumentError(
+            "the pipeline's 'checkpoint' is for run() and DALI's iterators; resume a Loader with "
+            "its load_state_dict"
         )
     if isinstance(names, str | bytes) or not isinstance(names, Sequence):
         raise ArgumentError(f"'names' must be a list with one name per output, not {names!r:.80}")

@@ -119,7 +119,9 @@ class Pipeline:
     @property
     def bad_samples(self) -> list[BadSample]:
         """The last 1,000 samples that were skipped or substituted in delivered batches."""
-        return [] if self._built is None else list(map(BadSample._make, self._built.bad_samples()[1]))
+        return (
+            [] if self._built is None else list(map(BadSample._make, self._built.bad_samples()[1]))
+        )
 
     @property
     def bad_sample_count(self) -> int:

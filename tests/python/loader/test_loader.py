@@ -55,7 +55,9 @@ def test_nothing_is_copied(path, framework):
     memory = stoker.tensors.TensorCPU.empty([2, 1024], types.FLOAT)
 
     def graph():
-        return fn.external_source(lambda: memory, no_copy=True), fn.readers.file(files=[path] * 2)[1]
+        return fn.external_source(lambda: memory, no_copy=True), fn.readers.file(files=[path] * 2)[
+            1
+        ]
 
     batch = next(iter(Loader(build(graph), ["x", "y"], framework)))
     assert np.asarray(batch.x).ctypes.data == memory.data_ptr()
@@ -108,8 +110,10 @@ def test_ragged_samples_need_an_underscore(path, framework):
 
 
 def test_objects_need_an_underscore():
+    pickles = [np.frombuffer(pickle.dumps(letter), np.uint8) for letter in "abc"]
+
     def loader(name):
-        return Loader(build(lambda: fn.readers.dataset([(x,) for x in "abc"])), [name])
+        return Loader(build(lambda: fn.external_source(pickles, batch=False, layout="@")), [name])
 
     with pytest.raises(ArgumentError, match=r"'x'.*Python objects.*'_x'"):
         list(loader("x"))
@@ -191,7 +195,10 @@ def test_closing(path):
 def test_dropping_a_loader_stops_its_pipeline_at_once(path):
     gc.disable()
     try:
-        for pipe in (lambda: numbered(path, 6), lambda: build(lambda: [fn.external_source([[1]])] * 2)):
+        for pipe in (
+            lambda: numbered(path, 6),
+            lambda: build(lambda: [fn.external_source([[1]])] * 2),
+        ):
             loader = Loader(pipe(), NAMES)
             next(iter(loader))
             loader.sampler.set_epoch(1)
@@ -237,7 +244,7 @@ def test_an_unsharded_reader_warns_once_under_torch_distributed(path, monkeypatc
     monkeypatch.setattr(torch.distributed, "is_initialized", lambda: True)
     monkeypatch.setattr(torch.distributed, "get_world_size", lambda: 2)
     list(numbered_loader(path, 4, {"num_shards": 2}))
-    for notice in (early.__iter__, lambda: numbered_loader(path, 4)):
+    for notice in (early.__iter__, lambda: Loader(numbered(path, 4), NAMES)):
         with pytest.warns(stoker.StokerWarning, match="2 processes.*num_shards") as record:
             notice()
         assert record[0].filename == __file__
