@@ -13,7 +13,7 @@ namespace stoker {
 struct Delivery {
   /// Empty for a `Loader`, which gets the rest instead.
   std::vector<TensorList> outputs;
-  /// Its `valid_count` is always set.
+  /// Its `valid_count` is always set. Without a reader, so are its `indices` and the `stats`.
   Batch batch;
   LoaderStats stats;
 };

@@ -38,6 +38,11 @@ class ReaderEpochs:
     def start_epoch(self) -> None:
         self._native.start_epoch()
         self._sources_must_begin = True
+        if self.size() == 0:
+            warn(
+                'the epoch has no step, since "drop" leaves out a dataset that does not fill '
+                "one batch on every shard; lower 'batch_size', or choose another 'last_batch'"
+            )
 
     def set_epoch(self, epoch: int) -> bool:
         """Returns whether an iteration that has taken steps may go on."""

@@ -46,6 +46,7 @@ def find_framework(name: Any) -> Framework:
 def as_field(name: str, output: Any, framework: Framework) -> Any:
     """`output` is an array, a native tensor, or a native list that is ragged or holds objects."""
     try:
+        output = _writable(output)
         if name[0] == "_":
             return _on_host(output, framework)
         if isinstance(output, np.ndarray):
@@ -67,17 +68,18 @@ def _on_host(output: Any, framework: Framework) -> Any:
             "rename the field, or return the node's .cpu()"
         )
     if not is_list:
-        tensor = _tensor.wrap(output)
-        array = _batch.as_numpy(tensor)
-        return framework.from_stoker(tensor) if array is tensor else _on_host(array, framework)
+        return framework.from_stoker(_tensor.wrap(output))
     if output.layout() == _objects.LAYOUT:
         return _objects.unpack(output)
-    return [_on_host(_writable(output.sample(i)), framework) for i in range(output.size())]
+    samples = (_batch.as_numpy(_tensor.wrap(output.sample(i))) for i in range(output.size()))
+    return [_on_host(_writable(sample), framework) for sample in samples]
 
 
-def _writable(sample: _native.Tensor) -> Any:
-    array = _batch.as_numpy(_tensor.wrap(sample))
-    return array.copy() if isinstance(array, np.ndarray) and not array.flags.writeable else array
+def _writable(output: Any) -> Any:
+    """Read-only memory, such as a constant's, is copied: a loop may change its batch in place."""
+    return (
+        output.copy() if isinstance(output, np.ndarray) and not output.flags.writeable else output
+    )
 
 
 def _why_not_a_tensor(name: str, output: _native.TensorList) -> str:
@@ -98,4 +100,4 @@ def as_output(batch: _native.TensorList) -> Any:
     """A list in the form that the native loader gives it."""
     if batch.layout() == _objects.LAYOUT or not batch.is_uniform():
         return batch
-    return _writable(batch.as_tensor())
+    return _batch.as_numpy(_tensor.wrap(batch.as_tensor()))

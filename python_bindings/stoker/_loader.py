@@ -1,5 +1,7 @@
 """The training loop's view of a pipeline: epochs of batches."""
 
+import contextlib
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -55,6 +57,7 @@ class Loader:
         # Identifies the iterator that may take steps, without keeping it alive.
         self._turn: object | None = None
         self._has_stepped = False
+        self._final_state: dict[str, Any] | None = None
         self._has_checked_shards = False
         self._check_shards()
 
@@ -97,6 +100,8 @@ class Loader:
 
     def state_dict(self) -> dict[str, Any]:
         """Where the batches that were handed over end. It is small, and is plain JSON data."""
+        if self._final_state is not None:
+            return copy.deepcopy(self._final_state)
         return self._epochs.state()
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -112,6 +117,10 @@ class Loader:
 
     def close(self) -> None:
         """Closes the pipeline. Batches, `stats` and `state_dict` stay usable."""
+        if self._final_state is None:
+            # Closed sources have no position, and in a forked child there is none to ask for.
+            with contextlib.suppress(ArgumentError):
+                self._final_state = self._epochs.state()
         self._pipe.close()
 
     def __enter__(self) -> "Loader":
@@ -191,7 +200,7 @@ class _Iterator:
         convert, fields = self._from_host, {}
         if loader._is_plain:
             for name, output in zip(self._names, outputs):  # noqa: B905
-                if type(output) is not ndarray:
+                if type(output) is not ndarray or not output.flags.writeable:
                     break
                 fields[name] = output if convert is None else convert(output)
             else:

@@ -40,6 +40,12 @@ def test_every_iteration_is_one_epoch(path, last_batch, last, valid):
         assert (batches[-1].valid.tolist(), batches[-1].size) == (valid, len(valid))
 
 
+def test_dropping_everything_is_pointed_out(path):
+    loader = numbered_loader(path, 1, last_batch="drop")
+    with pytest.warns(stoker.StokerWarning, match="no step.*'batch_size'"):
+        assert (len(loader), list(loader)) == (0, [])
+
+
 @pytest.mark.parametrize("framework", TYPES)
 def test_fields_have_the_frameworks_type(path, framework):
     batch = next(iter(numbered_loader(path, 5, framework=framework)))
@@ -69,6 +75,24 @@ def test_batches_stay_as_they_were_and_may_be_changed(path):
         batches[0].labels += 100
         assert labels(loader)[0] == [0, 1]
     assert labels(batches) == [[100, 101], *([i, i + 1] for i in range(2, 40, 2))]
+
+
+@pytest.mark.parametrize("framework", ["numpy", "torch"])
+@pytest.mark.parametrize("name", ["x", "_x"])
+def test_changing_a_batch_leaves_read_only_data_alone(path, framework, name):
+    frozen = np.zeros((1, 3))
+    frozen.flags.writeable = False
+    for make_output in (
+        lambda: types.Constant(np.zeros(3)),
+        lambda: fn.external_source(lambda: frozen, no_copy=True),
+    ):
+
+        def graph(make_output=make_output):
+            return make_output(), fn.readers.file(files=[path] * 8)[1]
+
+        for batch in Loader(build(graph, batch_size=1), [name, "y"], framework):
+            assert batch[name].tolist() == [[0, 0, 0]]
+            batch[name] += 1
 
 
 def test_bfloat16(path):

@@ -79,11 +79,9 @@ def start(path, rng, policy, is_shuffled):
     """A set-up whose epochs have a step. Half are small, often with fewer samples than ranks."""
     while True:
         size = rng.randint(1, rng.choice([4, 60]))
-        run = Run(path, rng, size, "partial" if size < 5 else policy, is_shuffled)
-        if policy != "drop":
-            return size, Run(path, rng, size, policy, is_shuffled, run.world, run.batch_size)
-        if size >= run.world * run.batch_size:
-            return size, Run(path, rng, size, policy, is_shuffled, run.world, run.batch_size)
+        run = Run(path, rng, size, policy, is_shuffled)
+        if policy != "drop" or size >= run.world * run.batch_size:
+            return size, run
 
 
 @pytest.mark.parametrize("is_shuffled", [True, False])

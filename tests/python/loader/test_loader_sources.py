@@ -116,6 +116,22 @@ def test_resuming_at_every_step(last_batch, count):
         assert described(until_epoch_3(resumed)) == described(batches[step:])
 
 
+def test_the_state_outlives_the_pipeline():
+    with loader_of(counter(5), batch=False) as first:
+        next(iter(first))
+    second = loader_of(counter(5), batch=False)
+    second.load_state_dict(first.state_dict())
+    assert labels(second) == [[2, 3], [4]]
+
+
+def test_a_loop_can_go_on_after_a_sources_exception():
+    batches = iter(loader_of(lambda iteration: np.array([6 // (iteration - 1)])))
+    assert labels([next(batches)]) == [[-6]]
+    with pytest.raises(ZeroDivisionError):
+        next(batches)
+    assert labels([next(batches)]) == [[6]]
+
+
 def test_a_source_that_keeps_its_own_position_cannot_be_resumed():
     items = [np.arange(2)] * 3
     first, second = loader_of(items), loader_of(items)
