@@ -49,6 +49,7 @@ constexpr Builtin kBuiltins[] = {
     {"random.uniform", schema_of<struct RandomUniform>},
 
     // readers/
+    {"_readers.dataset", schema_of<struct DatasetReader>},
     {"external_source", schema_of<struct ExternalSource>},
     {"readers.file", schema_of<struct FileReader>},
 
@@ -80,6 +81,7 @@ constexpr Builtin kBuiltins[] = {
     {"zeros_like", schema_of<struct ZerosLike>},
 
     // tensor/
+    {"_python_function", schema_of<struct PythonFunction>},
     {"constant", schema_of<struct ConstantSource>},
 };
 

@@ -12,6 +12,8 @@ void bind_errors(py::module_& module);
 void bind_tensors(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_eager(py::module_& module);
+void bind_worker_side(py::module_& module);
+void bind_workers(py::module_& module);
 void bind_pipeline(py::module_& module);
 void bind_loader(py::module_& module);
 

@@ -7,4 +7,6 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_graph(module);
   stoker::python::bind_eager(module);
   stoker::python::bind_pipeline(module);
+  stoker::python::bind_worker_side(module);
+  stoker::python::bind_workers(module);
 }

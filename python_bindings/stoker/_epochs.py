@@ -1,5 +1,6 @@
 """The ways in which a `Loader` divides a pipeline's batches into epochs."""
 
+import functools
 import json
 import time
 from collections import defaultdict, deque
@@ -27,13 +28,14 @@ class ReaderEpochs:
         self._native = _native.Loader(pipe._build(), last_batch)
         self._pipe = pipe
         self._feeder = pipe._feeder
+        self._wait = pipe._waiting(self._native.next)
         self.epoch, self.size = self._native.epoch, self._native.size
         self.stats, self.reset_stats = self._native.stats, self._native.reset_stats
         self._sources_must_begin = False
 
     @property
     def next(self) -> Callable[[], Step | None]:
-        return self._native.next if self._feeder is None else self._next_with_sources
+        return self._wait if self._feeder is None else self._next_with_sources
 
     def start_epoch(self) -> None:
         self._native.start_epoch()
@@ -66,7 +68,7 @@ class ReaderEpochs:
         self._sources_must_begin = False
         self._feeder.request()
         try:
-            return self._native.next()
+            return self._wait()
         except StopIteration:
             raise ArgumentError(
                 f"a Python source ended after {size - left} of the reader's {size} steps; make it "
@@ -80,6 +82,7 @@ class SourceEpochs:
     def __init__(self, pipe: Pipeline, feeder: Feeder, last_batch: str) -> None:
         self._native = pipe._build()
         self._feeder = feeder
+        self._wait = pipe._waiting(functools.partial(_native.run_counted, self._native))
         self._last_batch = last_batch
         self._batch_size = pipe.batch_size or 0
         self._epoch = 0
@@ -120,7 +123,7 @@ class SourceEpochs:
         self._has_stepped, self._repeats = True, False
         self._feeder.request()
         try:
-            lists, serials, counts = _native.run_counted(self._native)
+            lists, serials, counts = self._wait()
         except StopIteration:
             if is_first:
                 warn(

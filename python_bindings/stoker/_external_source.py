@@ -1,12 +1,15 @@
 """`fn.external_source`, which needs more of Python than its schema can describe."""
 
+import functools
 import inspect
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 from . import _graph, _options, _streams
 from ._errors import ArgumentError, calling_line, suggestion
 from ._sources import Source
+from ._workers.parallel_source import ParallelSource
 
 _MAX_OUTPUTS = 1024
 # Hints, and the arguments that every operator takes.
@@ -36,6 +39,8 @@ def external_source(
     blocking: bool | None = False,
     repeat_last: bool = False,
     cuda_stream: Any = None,
+    parallel: bool | None = False,
+    seed_generators: bool | None = None,
     **arguments: Any,
 ) -> Any:
     """Brings data from Python into a pipeline.
@@ -67,24 +72,41 @@ def external_source(
         repeat_last: When nothing new was fed, use the last batch again.
         cuda_stream: What the source gives on a GPU is read after what is queued on this stream, as
             well as after what the array's library has queued for it.
+        parallel: Call the source in the pipeline's `py_num_workers` processes, each of which has
+            its own copy. A function of the position is shared among them, and may be asked for
+            positions beyond the end. Any other source stays in one. Its data must be on the host.
+        seed_generators: With `parallel`, seed `random`, `numpy.random` and PyTorch before each
+            call, from `seed` or the pipeline's. It is on by default.
 
-    `parallel`, `prefetch_queue_depth` and `use_copy_kernel` are accepted and ignored.
+    With `parallel`, at least `prefetch_queue_depth` batches are made ahead. `use_copy_kernel` is
+    accepted and ignored.
     """
     label = f"external_source ({calling_line()})"
     number = next(_numbers)
     base = name or f"__external_source_{number}"
-    arguments.pop("parallel", None)
     try:
         _check_spelling(arguments)
         if num_outputs is not None:
             num_outputs = _options.integer("num_outputs", num_outputs)
         _check(source, num_outputs, cycle, repeat_last)
+        if parallel and source is None:
+            raise ArgumentError("'parallel' needs a 'source'")
+        if seed_generators and not parallel:
+            raise ArgumentError("'seed_generators' needs parallel=True")
         names = [base] if num_outputs is None else [f"{base}[{i}]" for i in range(num_outputs)]
         declared = {"layout": layout, "dtype": dtype, "ndim": ndim}
         per_output = {key: _per_output(key, value, len(names)) for key, value in declared.items()}
         feeder = None
         if source is not None:
-            feeder = Source(
+            kind: Callable[..., Source] = Source
+            if parallel:
+                kind = functools.partial(
+                    ParallelSource,
+                    seeds_generators=seed_generators is None or bool(seed_generators),
+                    seed=_options.seed(arguments.get("seed")),
+                    depth=_options.prefetch_depth(arguments.get("prefetch_queue_depth")),
+                )
+            feeder = kind(
                 label=label,
                 names=names,
                 source=source,

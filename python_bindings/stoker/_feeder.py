@@ -9,6 +9,7 @@ from typing import Any
 from . import _native, _streams
 from ._errors import ArgumentError, Error
 from ._sources import BatchInfo, Source
+from ._workers.parallel_source import Prefetcher
 
 # A source that is stuck must not hold up the interpreter's exit for longer.
 _CLOSING_SECONDS = 2.0
@@ -40,7 +41,11 @@ class Feeder:
     """
 
     def __init__(
-        self, pipeline: _native.Pipeline, sources: Iterable[Source], batch_size: int, depth: int
+        self,
+        pipeline: _native.Pipeline,
+        sources: Iterable[Source | Prefetcher],
+        batch_size: int,
+        depth: int,
     ) -> None:
         self._pipeline = pipeline
         ordered = sorted(sources, key=lambda source: source.number)

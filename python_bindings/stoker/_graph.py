@@ -12,6 +12,7 @@ from ._errors import ArgumentError, calling_line
 
 if TYPE_CHECKING:
     from ._sources import Source
+    from ._workers.jobs import ExternalNode
     from .pipeline import Pipeline
 
 
@@ -33,7 +34,7 @@ class DataNode(Arithmetic):
 
     __module__ = "stoker.pipeline"
 
-    def __init__(self, node: _native.DataNode, sources: frozenset["Source"]) -> None:
+    def __init__(self, node: _native.DataNode, sources: frozenset["Source | ExternalNode"]) -> None:
         self._node = node
         self._sources = sources
 

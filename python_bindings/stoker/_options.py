@@ -18,8 +18,6 @@ HINTS = (
     "exec_dynamic",
     "experimental_exec_dynamic",
     "py_callback_pickler",
-    "py_num_workers",
-    "py_start_method",
     "stream_policy",
 )
 

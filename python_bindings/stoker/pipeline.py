@@ -7,7 +7,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Mapping
-from typing import Any, overload
+from typing import Any, TypeVar, overload
 
 from . import _checkpoint, _graph, _native, _options, _streams, _tensor_list
 from ._errors import ArgumentError, forward_native_warnings
@@ -16,9 +16,15 @@ from ._graph import DataNode
 from ._sources import Source
 from ._stats import BadSample
 from ._values import ScalarConstant
+from ._workers import setup
+from ._workers.jobs import ExternalNode
+from ._workers.processes import Settings
+from ._workers.server import Server
 from .tensors import TensorList
 
 __all__ = ["DataNode", "Pipeline", "pipeline_def"]
+
+_Result = TypeVar("_Result")
 
 
 class Pipeline:
@@ -41,6 +47,10 @@ class Pipeline:
         max_bad_samples: How many may be skipped or substituted before that is an error.
         checkpoint: Go on from what `checkpoint()` or an iterator's `checkpoints()` returned.
             Without `seed`, the pipeline takes the checkpoint's.
+        py_num_workers: Processes that run `readers.dataset` and parallel `external_source`. With 0
+            they run in this process.
+        py_start_method: How those start: "fork", "forkserver" or "spawn".
+        py_timeout: The seconds after which a worker that finishes no sample is an error, or None.
         output_dtype, output_ndim, output_layout: What the outputs must have, for all or for each.
 
     DALI's other arguments tune its executor, and are accepted and ignored.
@@ -63,6 +73,9 @@ class Pipeline:
         on_error: str = "raise",
         max_bad_samples: int = 1000,
         checkpoint: bytes | str | Mapping[str, Any] | None = None,
+        py_num_workers: int = 1,
+        py_start_method: str = "fork",
+        py_timeout: float | None = 300.0,
         output_dtype: Any = None,
         output_ndim: Any = None,
         output_layout: Any = None,
@@ -80,12 +93,14 @@ class Pipeline:
         self._max_bad_samples = _options.max_bad_samples(max_bad_samples)
         self._checkpoint = None if checkpoint is None else _checkpoint.parse(checkpoint)
         self._depth = _options.prefetch_depth(prefetch_queue_depth) if exec_pipelined else 1
+        self._worker_settings = Settings.checked(py_num_workers, py_start_method, py_timeout)
         expected = {"dtype": output_dtype, "ndim": output_ndim, "layout": output_layout}
         self._expected = {f"output_{k}": v for k, v in expected.items() if v is not None}
 
         self._nodes: list[DataNode] = []  # Every call made in its scope, used or not.
         self._definition: _native.Definition | None = None
-        self._sources: frozenset[Source] = frozenset()
+        self._sources: frozenset[Source | ExternalNode] = frozenset()
+        self._started: setup.Started | None = None
         self._building = threading.Lock()
         self._built: _native.Pipeline | None = None
         self._feeder: Feeder | None = None
@@ -132,6 +147,14 @@ class Pipeline:
     def prefetch_queue_depth(self) -> int:
         return self._depth
 
+    @property
+    def py_num_workers(self) -> int:
+        return self._worker_settings.count
+
+    @property
+    def py_start_method(self) -> str:
+        return self._worker_settings.start_method
+
     @staticmethod
     def current() -> "Pipeline | None":
         """The pipeline whose graph this thread is defining."""
@@ -148,6 +171,8 @@ class Pipeline:
         """Says what `run` returns. Numbers and arrays become constants."""
         if self._built is not None:
             raise ArgumentError("the pipeline is built, so its outputs cannot change")
+        if self._started is not None:
+            raise ArgumentError("the pipeline's workers have started, so its outputs cannot change")
         nodes = []
         for index, output in enumerate(outputs):
             try:
@@ -163,6 +188,13 @@ class Pipeline:
         roots = [*nodes, *(node for node, call in calls.items() if call.is_preserved())]
         self._sources = frozenset().union(*(node._sources for node in roots))
         self._definition = _native.Definition([node._node for node in nodes], [*calls.values()])
+
+    def start_py_workers(self) -> None:
+        """Starts the worker processes before `build` would, such as before CUDA or JAX is used."""
+        if self._is_closed:
+            raise ArgumentError("the pipeline is closed")
+        with self._building:
+            self._start_workers()
 
     def build(self) -> None:
         """Validates the graph and opens its datasets. The other methods call it if need be."""
@@ -264,6 +296,11 @@ class Pipeline:
         Python sources are not included: the loaded pipeline is fed through their names.
         """
         for source in self._sources:
+            if isinstance(source, ExternalNode):
+                raise ArgumentError(
+                    f"{source.job.label}: Python code cannot be serialized; use an external_source "
+                    "with a 'name' in its place, and feed the loaded pipeline with feed_input"
+                )
             if source.names[0].startswith("__"):
                 raise ArgumentError(
                     f"{source.label}: a Python source cannot be serialized; give the node a "
@@ -313,8 +350,7 @@ class Pipeline:
         Dropping the pipeline or leaving the interpreter does the same. Outputs stay valid.
         """
         self._is_closed = True
-        if self._built is not None:
-            _close(self._built, self._feeder)
+        _close(self._built, self._feeder, self._started and self._started.server)
 
     def _defined(self) -> _native.Definition:
         if self._definition is None:
@@ -330,7 +366,9 @@ class Pipeline:
             self._batch_size,
             self._num_threads or 0,
             self.seed,
-            self._depth,
+            max(
+                self._depth, setup.least_depth(self._sources, self.py_num_workers, self._batch_size)
+            ),
             self._device_id,
             self._on_error,
             self._max_bad_samples,
@@ -347,16 +385,42 @@ class Pipeline:
             forward_native_warnings()
         return self._built
 
+    def _start_workers(self) -> setup.Started:
+        if self._started is None:
+            batch_size = self._defined().options.batch_size
+            self._started = setup.start(self._sources, self._worker_settings, batch_size)
+            weakref.finalize(self, _close, None, None, self._started.server)
+        return self._started
+
     def _make(self) -> _native.Pipeline:
         definition = self._defined()
-        built = definition.build(self._seed_is_given)
-        if self._sources:
-            self._feeder = Feeder(built, self._sources, definition.options.batch_size, self._depth)
-        weakref.finalize(self, _close, built, self._feeder)
-        if self._checkpoint is not None:
-            _checkpoint.restore(built, self._feeder, self._checkpoint)
+        server, sources = self._start_workers()
+        built = feeder = None
+        try:
+            built = definition.build(self._seed_is_given)
+            if sources:
+                # Nothing else may draw random numbers while seeded code in this process does.
+                depth = 1 if server is not None and server.turns is not None else self._depth
+                feeder = Feeder(built, sources, definition.options.batch_size, depth)
+            if self._checkpoint is not None:
+                _checkpoint.restore(built, feeder, self._checkpoint)
+            if server is not None:
+                server.serve(built)
+        except BaseException:
+            self._started = None
+            _close(built, feeder, server)
+            raise
+        self._feeder = feeder
+        weakref.finalize(self, _close, built, feeder, server)
         self._nodes.clear()
         return built
+
+    def _waiting(self, wait: Callable[[], _Result]) -> Callable[[], _Result]:
+        """Every wait for a batch goes through this, since some Python code runs only then."""
+        server = self._started and self._started.server
+        if server is None or server.turns is None:
+            return wait
+        return functools.partial(server.turns.give, wait)
 
     def _prefetch(self) -> None:
         self._build().prefetch()
@@ -377,7 +441,7 @@ class Pipeline:
         built = self._build()
         if self._feeder is not None:
             self._feeder.request()
-        lists, valid_count = built.run()
+        lists, valid_count = self._waiting(built.run)()
         outputs = tuple(map(_tensor_list.wrap, lists))
         if self._expected:
             _options.check_outputs(outputs, self._expected)
@@ -387,11 +451,16 @@ class Pipeline:
 _ARGUMENTS = [name for name in inspect.signature(Pipeline).parameters if name != "hints"]
 
 
-def _close(built: _native.Pipeline, feeder: Feeder | None) -> None:
-    if not built.is_inherited():
+def _close(built: _native.Pipeline | None, feeder: Feeder | None, server: Server | None) -> None:
+    if built is not None:
+        if built.is_inherited():
+            return
         built.close()
-        if feeder is not None:
-            feeder.close()
+    # Before the feeder, which may be waiting for a worker.
+    if server is not None:
+        server.close()
+    if feeder is not None:
+        feeder.close()
 
 
 @overload

@@ -17,6 +17,9 @@ std::vector<std::string> example_names() {
   std::vector<std::string> names = default_registry().names();
   std::erase(names, upload_schema().name);
   std::erase(names, download_schema().name);
+  // Python does their work, so its tests cover them.
+  std::erase(names, "_python_function");
+  std::erase(names, "_readers.dataset");
   return names;
 }
 

@@ -10,9 +10,16 @@ from .. import _streams, _torch
 from .._errors import ArgumentError
 from ..pipeline import Pipeline
 from ..tensors import Tensor, TensorList
+from . import _torch_functions as fn
 from .base_iterator import LastBatchPolicy, _BaseIterator
 
-__all__ = ["DALIClassificationIterator", "DALIGenericIterator", "LastBatchPolicy", "feed_ndarray"]
+__all__ = [
+    "DALIClassificationIterator",
+    "DALIGenericIterator",
+    "LastBatchPolicy",
+    "feed_ndarray",
+    "fn",
+]
 
 
 def feed_ndarray(

@@ -1,0 +1,1 @@
+"""Runs the Python code of a pipeline: in worker processes, or else in the trainer's."""

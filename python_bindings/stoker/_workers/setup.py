@@ -1,0 +1,40 @@
+"""Sorts out the Python code of a graph, and says where each part of it runs."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from .._sources import Source
+from .jobs import ExternalNode
+from .parallel_source import ParallelSource, Prefetcher
+from .processes import Settings
+from .server import Server
+
+
+class Started(NamedTuple):
+    #: None if the graph needs none.
+    server: Server | None
+    #: What a `Feeder` is to call.
+    sources: list[Source | Prefetcher]
+
+
+def start(code: Collection[Source | ExternalNode], settings: Settings, batch_size: int) -> Started:
+    sources = sorted((item for item in code if isinstance(item, Source)), key=lambda s: s.number)
+    fetchers = [
+        Prefetcher(source, ordinal, batch_size) if isinstance(source, ParallelSource) else source
+        for ordinal, source in enumerate(sources)
+    ]
+    prefetchers = [fetcher for fetcher in fetchers if isinstance(fetcher, Prefetcher)]
+    nodes = [item for item in code if isinstance(item, ExternalNode)]
+    if not nodes and not prefetchers:
+        return Started(None, fetchers)
+    server = Server(nodes, [prefetcher.job for prefetcher in prefetchers], settings)
+    for prefetcher in prefetchers:
+        prefetcher.server = server
+    return Started(server, fetchers)
+
+
+def least_depth(code: Collection[Source | ExternalNode], workers: int, batch_size: int) -> int:
+    """The batches in flight that give each worker a dataset's sample to read, and one to follow."""
+    if not any(isinstance(item, ExternalNode) and item.may_use_workers for item in code):
+        return 1
+    return -(-2 * workers // batch_size)
