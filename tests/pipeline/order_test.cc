@@ -1,10 +1,9 @@
 #include <stoker/pipeline/executor/executor.h>
 
 #include <map>
-#include <numeric>
 #include <set>
 
-#include "pipeline/test_operators.h"
+#include "pipeline/loader_testing.h"
 #include "support/errors.h"
 
 namespace stoker::testing {
@@ -12,18 +11,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::UnorderedElementsAreArray;
-using Values = std::vector<int64_t>;
-
-Values indices(int64_t count) {
-  Values all(count);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
-
-DataNode shuffled(int64_t size, Arguments more = {}) {
-  more.insert(more.end(), {{"size", size}, {"random_shuffle", true}});
-  return call("counter", {}, std::move(more));
-}
 
 /// The first `count` samples of each output.
 std::vector<Values> first_samples(std::vector<DataNode> outputs, int count, int64_t seed = 1) {
@@ -39,7 +26,7 @@ TEST(Order, EachEpochIsAFreshPermutation) {
   std::set<Values> epochs;
   for (int epoch = 0; epoch < 20; ++epoch) {
     const Values order = take(pipeline, 5);
-    EXPECT_THAT(order, UnorderedElementsAreArray(indices(50)));
+    EXPECT_THAT(order, UnorderedElementsAreArray(up_to(50)));
     epochs.insert(order);
   }
   EXPECT_EQ(epochs.size(), 20U);
@@ -57,7 +44,7 @@ TEST(Order, ShuffledShardsPartitionEveryEpochWhateverEachRanksSeed) {
           std::ranges::copy(take(pipeline, count), std::back_inserter(epoch));
         }
       }
-      EXPECT_THAT(epochs, ::testing::Each(UnorderedElementsAreArray(indices(size))));
+      EXPECT_THAT(epochs, ::testing::Each(UnorderedElementsAreArray(up_to(size))));
     }
   }
 }

@@ -131,6 +131,29 @@ struct Center {
   }
 };
 
+struct Gathered {
+  static void describe(Schema<Gathered>& schema) { schema.input("x", ""); }
+  TensorSpec infer(const TensorSpec& in) const { return in; }
+  void run(SampleBatch& batch) const {
+    batch.for_each_sample([](Sample& sample, int) { sample.output_constant(0, sample.input(0)); });
+  }
+};
+
+struct Remote {
+  static constexpr OperatorKind kKind = OperatorKind::External;
+
+  static void describe(Schema<Remote>& schema) { schema.input("x", "").random(); }
+  std::optional<TensorSpec> infer() const { return std::nullopt; }
+};
+
+struct RemoteReader : ReaderArguments {
+  static constexpr OperatorKind kKind = OperatorKind::External;
+
+  static void describe(Schema<RemoteReader>& schema) { ReaderArguments::describe(schema); }
+  std::optional<TensorSpec> infer() const { return std::nullopt; }
+  int64_t size() const { return 10; }
+};
+
 }  // namespace
 
 const Registry& test_registry() {
@@ -145,6 +168,9 @@ const Registry& test_registry() {
     made.add(Schema<FailOn>::make("fail_on"));
     made.add(Schema<Flatten>::make("flatten"));
     made.add(Schema<Center>::make("center"));
+    made.add(Schema<Gathered>::make("gathered"));
+    made.add(Schema<Remote>::make("remote"));
+    made.add(Schema<RemoteReader>::make("remote_reader"));
     return made;
   }();
   return registry;

@@ -17,6 +17,9 @@
 //   fail_on(x, multiple)   a DataError where x is a positive multiple
 //   flatten(x)             a view
 //   center(x)              subtracts the sum of the whole batch from each element
+//   gathered(x)            a copy, made by a batch operator
+//   remote(x)              an external operator
+//   remote_reader          an external reader of 10 samples
 
 namespace stoker::testing {
 
