@@ -2,11 +2,24 @@
 #include <stoker/pipeline/executor/thread_pool.h>
 
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <system_error>
 
 namespace stoker {
+namespace {
+
+/// Taking a batch wakes a worker, which Linux would often run at once on the trainer's core, in
+/// its place. A batch thread has the same share of the CPU, but does not preempt when it wakes.
+void stop_preempting() {
+  if (sched_getscheduler(0) == SCHED_OTHER) {
+    const sched_param parameters{};
+    sched_setscheduler(0, SCHED_BATCH, &parameters);  // A refusal costs only speed.
+  }
+}
+
+}  // namespace
 
 void Worker::parallel_for(int64_t count, Part part) {
   const int threads = pool_.size_ + (is_in_pool_ ? 0 : 1);
@@ -35,6 +48,7 @@ ThreadPool::ThreadPool(int threads, const BufferPool& buffers) : size_(threads) 
     for (int i = 0; i < threads; ++i) {
       threads_.emplace_back([this, buffers] {
         pthread_setname_np(pthread_self(), "stoker-worker");
+        stop_preempting();
         Worker worker(*this, buffers);
         worker.is_in_pool_ = true;
         work(worker);
