@@ -3,6 +3,7 @@
 #include <stoker/pipeline/order/sampler_parts.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <mutex>
 
@@ -105,9 +106,7 @@ class Bucketed final : public Sampler {
         sorted.indices.push_back(order_->index_at(epoch, position));
       }
       if (window_ > 0) {
-        // Stable, since the standard leaves the order of ties to each library.
-        std::ranges::stable_sort(std::span(sorted.indices).subspan(start), {},
-                                 [&](int64_t index) { return lengths_[index]; });
+        sort_by_length(std::span(sorted.indices).subspan(start));
       }
       cut_new_samples(sorted);
     }
@@ -118,6 +117,17 @@ class Bucketed final : public Sampler {
     const int64_t count =
         max_tokens_ == kNoLimit ? length() / batch_size_ : std::ssize(sorted.boundaries) - 1;
     return shuffle_batches(sorted, count, derive_key(*shuffle_key_, epoch));
+  }
+
+  /// Ties keep their order, which the standard would leave to each library.
+  void sort_by_length(std::span<int64_t> indices) const {
+    std::vector<std::array<int64_t, 3>> keyed;
+    keyed.reserve(indices.size());
+    for (const int64_t index : indices) {
+      keyed.push_back({lengths_[index], std::ssize(keyed), index});
+    }
+    std::ranges::sort(keyed);
+    std::ranges::transform(keyed, indices.begin(), [](const auto& key) { return key.back(); });
   }
 
   /// Cuts the samples after the last boundary into batches, each as large as it may be.

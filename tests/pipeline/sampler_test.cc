@@ -286,14 +286,14 @@ TEST(Samplers, OrdersNeverChange) {
   const auto second_epoch = [](const ReaderArguments& arguments) {
     return concat(read(sampler(8, arguments), 1));
   };
-  EXPECT_EQ(second_epoch({.random_shuffle = true}), "GOLD");
-  EXPECT_EQ(second_epoch({.split = Reals{0, 0.75}}), "GOLD");
-  EXPECT_EQ(second_epoch({.sample_weights = numbers}), "GOLD");
+  EXPECT_EQ(second_epoch({.random_shuffle = true}), "[4, 3, 1, 0, 7, 6, 2, 5]");
+  EXPECT_EQ(second_epoch({.split = Reals{0, 0.75}}), "[6, 4, 7, 2, 5, 1]");
+  EXPECT_EQ(second_epoch({.sample_weights = numbers}), "[6, 5, 0, 4, 5, 5, 5, 5]");
   EXPECT_EQ(second_epoch({.random_shuffle = true, .sample_lengths = numbers, .max_tokens = 9}),
-            "GOLD");
+            "[0, 2, 7, 4, 5, 3, 1, 6]");
   EXPECT_EQ(
       second_epoch({.random_shuffle = true, .mixed_sources = {{&plain, 3, 2}, {&plain, 5, 1}}}),
-      "GOLD");
+      "[0, 5, 0, 2, 1, 4, 0, 1]");
 }
 
 TEST(Samplers, RefuseWhatCannotWork) {

@@ -37,7 +37,7 @@ DataNode filled(float value, const std::vector<int64_t>& shape = {1}) {
 
 /// How many calls each step of arithmetic that runs stands for.
 std::vector<size_t> group_sizes(const std::vector<DataNode>& outputs) {
-  const Plan plan(Graph::collect(outputs), 0);
+  const Plan plan(Graph::collect(outputs));
   std::vector<size_t> sizes;
   for (const int number : plan.stages.front().runs) {
     if (plan.steps[number].node->schema->name == "_arithmetic") {
