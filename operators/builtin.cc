@@ -1,4 +1,5 @@
 #include <stoker/operators/builtin.h>
+#include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
 
 namespace stoker {
@@ -90,6 +91,9 @@ constexpr Builtin kBuiltins[] = {
 void register_builtin_operators(Registry& registry) {
   for (const operators::Builtin& builtin : operators::kBuiltins) {
     registry.add(builtin.schema(builtin.name));
+  }
+  for (OperatorSchema& schema : mix_schemas()) {
+    registry.add(std::move(schema));
   }
   registry.add(upload_schema());
   registry.add(download_schema());

@@ -1,5 +1,6 @@
 #include <stoker/pipeline/executor/plan.h>
 #include <stoker/pipeline/executor/stages.h>
+#include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
 
 #include <algorithm>
@@ -20,8 +21,7 @@ void check_name_is_free(const Plan& plan, const std::vector<int>& peers, const N
 void add_step(Plan& plan, Plan::Step step) {
   const Node& node = *step.node;
   const int number = static_cast<int>(plan.steps.size());
-  step.op = node.instantiate();
-  step.op->prepare();
+  step.op = prepare_operator(node);
   step.kind = step.op->kind();
   if (step.op->reader_arguments() != nullptr) {
     check_name_is_free(plan, plan.readers, node);
@@ -75,12 +75,16 @@ Plan::Plan(const Graph& graph) {
   const auto value_of = [&](const DataNode& data) {
     return first_outputs.at(data.producer().get()) + data.output();
   };
+  const std::set<const Node*> mixed = mixed_readers(graph);
   for (const Graph::Entry& entry : graph.entries) {
+    if (mixed.contains(entry.node.get())) {
+      continue;
+    }
     Step step;
     step.node = entry.node;
     step.draw_index = entry.draw_index;
-    for (const DataNode& input : entry.node->inputs) {
-      step.inputs.push_back(value_of(input));
+    if (!is_mix(*entry.node)) {
+      std::ranges::transform(entry.node->inputs, std::back_inserter(step.inputs), value_of);
     }
     if (const Step* same = find_same_upload(*this, step)) {
       first_outputs[entry.node.get()] = same->first_output;

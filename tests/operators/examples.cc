@@ -20,6 +20,7 @@ std::vector<std::string> example_names() {
   // Python does their work, so its tests cover them.
   std::erase(names, "_python_function");
   std::erase(names, "_readers.dataset");
+  std::erase(names, "_readers.mix");
   return names;
 }
 

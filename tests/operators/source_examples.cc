@@ -18,6 +18,13 @@ Examples source_examples() {
        [](In x) {
          return fn<2>("readers.file", {{"file_root", x.folder}, {"random_shuffle", true}})[0];
        }},
+      {"readers.mix",
+       [](In x) {
+         const auto a = fn<2>("readers.file", {{"file_root", x.folder}});
+         const auto b = fn<2>("readers.file", {{"file_root", x.folder}, {"split", {0.0, 0.5}}});
+         return fn<2>("readers.mix", {a[0], a[1], b[0], b[1]},
+                      {{"num_outputs", 2}, {"weights", {1, 2}}})[0];
+       }},
   };
 }
 

@@ -112,7 +112,7 @@ def dataset(
     arguments.update(_size=size, num_outputs=structure.output_count, fingerprint=fingerprint)
     nodes = _graph.call(_OPERATOR, [], arguments)
     job = DatasetJob(label, structure, bool(seed_generators), dataset)
-    sources = frozenset([ExternalNode(nodes[0].name, job, may_use_workers=True)])
+    sources = frozenset([ExternalNode(nodes[0].name, job, may_use_workers=True, size=size)])
     for node in nodes:
         node._sources = sources
     if is_keyed and structure.keys is not None:

@@ -136,6 +136,8 @@ class ExternalNode:
     job: Job
     may_use_workers: bool
     layouts: Sequence[str | None] = ()
+    #: The number of samples, if it is a reader.
+    size: int | None = None
 
 
 class WorkerTraceback(Exception):  # noqa: N818
