@@ -25,7 +25,7 @@ constexpr const char* kUsage = R"(Usage: trainer [--gpu] SOURCE [STEPS [OUTPUT]]
   --gpu   resize and normalize a folder's images on the GPU
   SOURCE  a folder with a subfolder of images for each class, or a pipeline that
           `imagenet.py FOLDER --serialize FILE` saved
-  STEPS   how many batches to train on; 50 by default
+  STEPS   how many batches to train on, over as many epochs as that takes; 50 by default
   OUTPUT  a file that receives the bytes of each batch's images, then its labels
 )";
 
@@ -144,30 +144,39 @@ int parse_steps(std::string_view text) {
   return steps;
 }
 
+void record(const stoker::TensorList& field, Checksum& checksum, std::ofstream& output) {
+  const stoker::Tensor tensor = field.as_tensor();
+  const std::span<const std::byte> bytes = tensor.view().bytes();
+  checksum.add(bytes);
+  if (output.is_open()) {
+    output.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush();
+    require(output.good(), "cannot write the batches: ", std::strerror(errno));
+  }
+}
+
 void train(stoker::Pipeline& pipeline, int steps, std::ofstream& output) {
+  stoker::Loader loader(pipeline);
   SoftmaxRegression model;
   Checksum checksum;
+  int step = 0;
   int64_t seen = 0;
   const auto start = std::chrono::steady_clock::now();
-  for (int step = 1; step <= steps; ++step) {
-    std::vector<stoker::TensorList> batch = pipeline.run();
-    for (stoker::TensorList& list : batch) {
-      list = list.to({});  // This model is on the CPU. One on the GPU would call run(its_stream).
-    }
-    require(batch.size() == 2, "the pipeline must have two outputs: images and labels");
-    const double loss = model.train(batch[0], batch[1]);
-    seen += batch[0].size();
-    if (step == 1 || step % 10 == 0 || step == steps) {
-      std::printf("step %d: loss %.4f\n", step, loss);
-    }
-
-    for (const stoker::TensorList& list : batch) {
-      const stoker::Tensor tensor = list.as_tensor();
-      const std::span<const std::byte> bytes = tensor.view().bytes();
-      checksum.add(bytes);
-      if (output.is_open()) {
-        output.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush();
-        require(output.good(), "cannot write the batches: ", std::strerror(errno));
+  while (step < steps) {
+    const int64_t epoch = loader.epoch();
+    for (const stoker::Batch& batch : loader) {
+      require(batch.fields.size() == 2, "the pipeline must have two outputs: images and labels");
+      const stoker::TensorList images = batch.samples(0).to({});  // This model is on the CPU.
+      const stoker::TensorList labels = batch.samples(1).to({});
+      const double loss = model.train(images, labels);
+      record(images, checksum, output);
+      record(labels, checksum, output);
+      seen += batch.size();
+      ++step;
+      if (step == 1 || step % 10 == 0 || step == steps) {
+        std::printf("epoch %" PRId64 ", step %d: loss %.4f\n", epoch, step, loss);
+      }
+      if (step == steps) {
+        break;
       }
     }
   }

@@ -43,7 +43,10 @@ def folder(tmp_path_factory):
 @pytest.mark.parametrize("origin", ["built", "loaded"])
 def test_cpp_gives_the_same_bytes_as_python(folder, tmp_path, origin):
     pipe = runpy.run_path(str(IMAGENET))["training_pipeline"](file_root=str(folder))
-    arrays = [output.as_array().ravel() for _ in range(2) for output in pipe.run()]
+    with stoker.Loader(pipe, ["images", "labels"]) as loader:
+        batches = [*loader, *loader]
+    assert [batch.size for batch in batches] == [PICTURES] * 2
+    arrays = [field.ravel() for batch in batches for field in (batch.images, batch.labels)]
     expected = np.concatenate([array.view(np.uint32) for array in arrays])
 
     source = folder
