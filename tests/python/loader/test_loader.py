@@ -133,11 +133,17 @@ def test_ragged_samples_need_an_underscore(path, framework):
     assert isinstance(rows[0], torch.Tensor if framework == "torch" else np.ndarray)
 
 
-def test_objects_need_an_underscore():
+@pytest.mark.parametrize("has_reader", [True, False])
+def test_objects_need_an_underscore(has_reader):
     pickles = [np.frombuffer(pickle.dumps(letter), np.uint8) for letter in "abc"]
 
+    def graph():
+        if has_reader:
+            return fn.readers.dataset(list("abc"), num_outputs=1)
+        return fn.external_source(pickles, batch=False, layout="@")
+
     def loader(name):
-        return Loader(build(lambda: fn.external_source(pickles, batch=False, layout="@")), [name])
+        return Loader(build(graph), [name])
 
     with pytest.raises(ArgumentError, match=r"'x'.*Python objects.*'_x'"):
         list(loader("x"))

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[3]
     [
         ("README.md", "torch.Size([20, 3, 224, 224]) torch.Size([20, 1])"),
         ("docs/loader.md", "40 samples at"),
+        ("docs/from-dataloader.md", "torch.Size([4, 8]) torch.Size([4])"),
     ],
 )
 def test_the_code_runs(tmp_path, page, expected):

@@ -80,6 +80,23 @@ def test_leaving_a_loop_and_setting_the_epoch_whatever_the_depth():
     assert described(read(4)) == described(read(1))
 
 
+def test_a_parallel_source_gives_the_same_epochs():
+    def read(**arguments):
+        def make():
+            source = fn.external_source(counter(5), batch=False, **arguments)
+            return source, fn.random.uniform(range=[0, 1])
+
+        first, second = (
+            Loader(build(make, py_num_workers=2, py_start_method="fork"), ["labels", "noise"])
+            for _ in range(2)
+        )
+        batches = [next(iter(first)), *first, next(iter(first))]
+        second.load_state_dict(first.state_dict())
+        return described([*batches, *second, *second])
+
+    assert read(parallel=True) == read()
+
+
 @pytest.mark.parametrize("depth", [1, 3])
 def test_after_leaving_a_loop_an_iterable_starts_over_or_goes_on(depth):
     def generate():
