@@ -191,6 +191,7 @@ TEST(Buckets, AnswerManyThreadsAboutManyEpochs) {
       .random_shuffle = true, .sample_lengths = tensor(varied_lengths(40)), .max_tokens = 200};
   const auto shared = sampler(40, arguments);
   std::vector<std::jthread> threads;
+  threads.reserve(6);
   for (int first = 0; first < 6; ++first) {
     threads.emplace_back(
         [&, first] { EXPECT_EQ(read(shared, first, 8), read(sampler(40, arguments), first, 8)); });

@@ -74,6 +74,14 @@ def test_a_state_carries_the_order_of_one_rank_to_several(read, name):
     assert sorted(head + run_ranks(read, 3, state, **SAMPLERS[name])[0]) == whole
 
 
+@pytest.mark.parametrize("name", ["split", "weights", "budget"])
+def test_ranks_with_their_own_seeds_share_one_order(read, name):
+    def shard(rank, seed):
+        return read_epochs(read, shard_id=rank, num_shards=2, seed=seed, **SAMPLERS[name])
+
+    assert shard(0, seed=1) == shard(0, seed=2) != shard(1, seed=2)
+
+
 def test_indices_are_read_as_listed(read):
     listed = SAMPLERS["indices"]["indices"]
     assert read_epochs(read, 2, indices=listed) == [listed, listed]
