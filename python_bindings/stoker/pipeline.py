@@ -275,7 +275,9 @@ class Pipeline:
         built = self._build()
         if name is not None:
             return built.describe_reader(name)
-        return {name: built.describe_reader(name) for name in built.reader_names() if name}
+        # A dataset without a name is given one that begins so.
+        names = [name for name in built.reader_names() if name and not name.startswith("__")]
+        return {name: built.describe_reader(name) for name in names}
 
     @overload
     def epoch_size(self, name: str) -> int: ...

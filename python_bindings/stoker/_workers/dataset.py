@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -131,6 +131,11 @@ def _size(dataset: Any) -> int:
             f"a {kinds[0]} is not a dataset with len() and [index]; read an iterable with "
             "external_source(parallel=True)"
         )
+    if isinstance(dataset, Mapping) and len(dataset) > 0 and 0 not in dataset:
+        raise ArgumentError(
+            f"a {kinds[0]} with the keys {list(dataset)[:8]!r:.200} is not indexed by number; give "
+            "one of its values, or a list of samples"
+        )
     if (size := len(dataset)) == 0:
         raise ArgumentError("the dataset is empty")
     return size
@@ -171,7 +176,7 @@ def _probe(job: _Probe, count: int) -> Structure:
     pipelines = _graph.scopes.pipelines
     settings = pipelines[-1]._worker_settings if pipelines else Settings()
     task = Task(range(count), [0] * count)
-    if settings.count == 0:
+    if settings.count == 0 or type(job.dataset) in (list, tuple, range, np.ndarray):
         report = job.run_here(task, _native.SharedBatch(-1))
     else:
         processes = Processes([job], dataclasses.replace(settings, count=1))

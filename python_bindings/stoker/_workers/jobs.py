@@ -107,6 +107,8 @@ class Job:
                 add(split(sample), convert)
             except ArgumentError as error:
                 return Report(error=self.misfit(error, index))
+            except Exception as error:  # An image is decoded only now.
+                return Report(error=self.failed(error, index))
         return report
 
     def add_batches(self, item: Any, out: _native.SharedBatch) -> int:

@@ -6,6 +6,7 @@ import os
 import pickle
 import signal
 import socket
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -66,6 +67,8 @@ class Processes:
         self._settings = settings
         self._labels = [job.label for job in jobs]
         self._workers: list[_Worker] = []
+        # Keeps `hang_up` from using a descriptor that `close` has given to someone else.
+        self._links_lock = threading.RLock()
         self._watched_at = time.monotonic()
         self.pool = _native.WorkerPool([], [])
         try:
@@ -99,9 +102,10 @@ class Processes:
     def hang_up(self) -> None:
         """Tells the workers to leave. Any thread may call it."""
         self.pool.stop()
-        for worker in self._workers:
-            with contextlib.suppress(OSError):
-                worker.link.shutdown(socket.SHUT_WR)
+        with self._links_lock:
+            for worker in self._workers:
+                with contextlib.suppress(OSError):
+                    worker.link.shutdown(socket.SHUT_WR)
 
     def close(self) -> None:
         """Ends the workers and frees everything. No other thread may be collecting or watching."""
@@ -116,7 +120,8 @@ class Processes:
         for process in processes:
             _has_ended(process, deadline)
         self.pool.discard()
-        workers, self._workers = self._workers, []
+        with self._links_lock:
+            workers, self._workers = self._workers, []
         for worker in workers:
             worker.link.close()
             os.close(worker.notes)
@@ -155,6 +160,7 @@ class Processes:
                     )
                     process.start()
                     worker.process = process
+                    _disown(process)
 
             self.pool = _native.WorkerPool([w.link.fileno() for w in self._workers], memory)
             for worker, slots in zip(self._workers, memory, strict=True):
@@ -199,6 +205,11 @@ class Processes:
         if self._settings.start_method == "fork":
             remedy += ', or use py_start_method="spawn" if it waits for a lock from before the fork'
         return f"seems stuck, as it finished no sample in {timeout:g} seconds", remedy
+
+
+def _disown(process: Any) -> None:
+    """`multiprocessing` would end it at any exit, even a fork's, and wait without limit."""
+    getattr(multiprocessing.process, "_children", set()).discard(process)
 
 
 def _has_ended(process: Any, deadline: float) -> bool:

@@ -54,7 +54,9 @@ class FunctionJob(Job):
         if (result is None) == self.has_outputs:
             count = self.structure.output_count if self.has_outputs else 0
             found = "None" if result is None else f"a {type(result).__name__}"
-            raise ArgumentError(f"'num_outputs' is {count}, but the function returned {found}")
+            raise ArgumentError(
+                f"{self.label}: 'num_outputs' is {count}, but the function returned {found}"
+            )
         if self.structure.count is None and isinstance(result, tuple) and len(result) == 1:
             return result[0]
         return result if self.has_outputs else nothing

@@ -77,7 +77,9 @@ def convert(value: Any) -> npt.NDArray[Any] | _native.Tensor:
     elif isinstance(value, Tensor | bytearray):
         return _on_host(value)
     elif _is_image(value):
-        tensor = _arrays.borrow(np.asarray(value))
+        pixels = np.asarray(value)
+        # A bilevel image's bools hold 255.
+        tensor = _arrays.borrow(pixels.view(np.uint8) != 0 if pixels.dtype == bool else pixels)
         tensor._set_layout("HWC"[: len(tensor._shape())])
         return tensor
     elif _arrays.is_array(value) and not isinstance(value, np.ndarray):
@@ -96,7 +98,7 @@ def convert(value: Any) -> npt.NDArray[Any] | _native.Tensor:
 
 
 def _on_host(value: Any) -> _native.Tensor:
-    is_on_gpu = hasattr(value, "__cuda_array_interface__")
+    is_on_gpu = getattr(value, "is_cuda", False) or hasattr(value, "__cuda_array_interface__")
     if not is_on_gpu and (tensor := _arrays.borrow(value))._gpu_index() is None:
         return tensor
     raise ArgumentError(

@@ -67,6 +67,25 @@ def test_an_empty_list_takes_the_dtype_of_the_others(workers):
     assert (values(batch), batch.dtype) == ([[], [0.5], []], stoker.types.FLOAT64)
 
 
+def test_a_bilevel_image_holds_ones():
+    (batch,) = read([Image.new("1", (2, 1), 255)]).run()
+    assert batch.at(0).view("uint8").tolist() == [[1, 1]]
+
+
+def test_dalis_iterator_and_two_aligned_datasets():
+    from stoker.plugin.pytorch import DALIGenericIterator
+
+    def graph():
+        first = fn.readers.dataset(range(6), random_shuffle=True, name="Reader")
+        return first, fn.readers.dataset(range(0, -6, -1), random_shuffle=True)
+
+    pipe = build(graph, py_num_workers=2)
+    assert pipe.epoch_size() == {"Reader": 6}
+    batches = [batch for (batch,) in DALIGenericIterator(pipe, ["x", "y"], reader_name="Reader")]
+    xs, ys = (torch.cat([batch[name] for batch in batches]) for name in "xy")
+    assert sorted(xs.tolist()) == list(range(6)) and torch.equal(xs, -ys)
+
+
 def test_the_structure_decides_what_is_returned():
     point = collections.namedtuple("point", "x y")
     rows = [{"x": 1, "y": 2, "z": "unused"}]
@@ -114,6 +133,7 @@ def test_a_sample_that_does_not_fit_is_named(workers, samples, arguments, messag
     ("dataset", "arguments", "message"),
     [
         ([], {}, "empty"),
+        ({"train": [1]}, {}, "not indexed by number"),
         ("folder", {}, "expected a dataset object"),
         (iter([1]), {}, "external_source"),
         (torch.utils.data.ChainDataset([]), {}, "external_source"),

@@ -221,7 +221,11 @@ def main():
 def launch(tmp_path, method, ending):
     (tmp_path / "train.py").write_text(SCRIPT + textwrap.dedent(ending))
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    return subprocess.Popen([sys.executable, tmp_path / "train.py", method], text=True, **pipes)
+    return subprocess.Popen(
+        [sys.executable, "-Wignore::DeprecationWarning", tmp_path / "train.py", method],
+        text=True,
+        **pipes,
+    )
 
 
 @METHODS
@@ -233,6 +237,54 @@ def test_workers_end_with_their_parent(tmp_path, method, is_killed):
         trainer.kill() if is_killed else trainer.stdin.close()
         wait_until(lambda: not any(map(is_running, workers)))
         assert (trainer.wait(), trainer.stderr.read()) == (-signal.SIGKILL * is_killed, "")
+
+
+def test_a_fork_of_the_trainer_exits_without_ending_the_workers(tmp_path):
+    ending = """
+        graph = lambda: stoker.fn.readers.dataset(range(100))
+        pipe = stoker.pipeline_def(graph, batch_size=1)()
+        pipe.run()
+        if (fork := os.fork()) == 0:
+            sys.exit()
+        os.waitpid(fork, 0)
+        print(sum(pipe.run()[0].at(0) for _ in range(10)))
+    """
+    with launch(tmp_path, "fork", ending) as trainer:
+        assert trainer.communicate() == ("55\n", "")
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_ctrl_c_interrupts_a_wait_for_a_stuck_dataset(tmp_path, workers):
+    ending = f"""
+        import signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        trainer = os.getpid()
+        Dataset.__getitem__ = lambda *_: os.kill(trainer, signal.SIGINT) or time.sleep(1000)
+        graph = lambda: stoker.fn.readers.dataset(Dataset(), num_outputs=1)
+        try:
+            stoker.pipeline_def(graph, batch_size=1, py_num_workers={workers})().run()
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    with launch(tmp_path, "fork", ending) as trainer:
+        assert trainer.communicate() == ("interrupted\n", "")
+
+
+def test_a_workers_own_child_does_not_hide_its_death():
+    reading, writing = os.pipe()
+
+    def sample_at(_):
+        if os.fork() == 0:
+            os.close(writing)
+            os.read(reading, 1)
+        os._exit(4)
+
+    try:
+        with pytest.raises(stoker.Error, match="exited with code 4"):
+            read(sample_at).run()
+    finally:
+        os.close(writing)
+        os.close(reading)
 
 
 def test_spawning_without_a_main_guard_says_so(tmp_path):
