@@ -22,7 +22,7 @@ from stoker import fn
 
 SHORTEST, LONGEST = 16, 512
 # How long each timed run lasts, and how long the trainer works on a batch when it is not starved.
-RUN_SECONDS, STEP_SECONDS = 1.0, 0.005
+RUN_SECONDS, STEP_SECONDS = 2.0, 0.005
 
 
 class Tokens(Dataset[npt.NDArray[np.int64]]):
@@ -41,6 +41,19 @@ class Tokens(Dataset[npt.NDArray[np.int64]]):
             start = (start * 31 + number) % 65_521
         start %= len(self.tokens) - LONGEST
         return self.tokens[start : start + SHORTEST + index * 31 % (LONGEST - SHORTEST + 1)]
+
+
+class UnevenTokens(Tokens):
+    """Each sample comes after a wait, as from slow storage: 3 ms on average, with a long tail."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(size)
+        waits = np.minimum(np.random.default_rng(0).lognormal(0, 2, size), 500)
+        self.waits = waits * 0.003 / waits.mean()
+
+    def __getitem__(self, index: int) -> npt.NDArray[np.int64]:
+        time.sleep(self.waits[index])
+        return super().__getitem__(index)
 
 
 def collate(samples: list[npt.NDArray[np.int64]]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -87,7 +100,7 @@ def batches_per_second(batches: Iterator[Any]) -> float:
 def microseconds_for_a_ready_batch(batches: Iterator[Any]) -> float:
     """It includes dropping the batch before, as a loop does."""
     times, held = [], [next(batches)]
-    for _ in range(int(RUN_SECONDS / STEP_SECONDS)):
+    for _ in range(200):
         time.sleep(STEP_SECONDS)
         start = time.perf_counter()
         held[0] = next(batches)
@@ -154,18 +167,22 @@ def compare_start_up(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    tasks = ["light", "heavy", "ready", "start"]
+    tasks = ["light", "heavy", "uneven", "ready", "start"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=tasks, default=tasks)
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--batch-size", type=int, default=64)
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
-    light, heavy = Tokens(2 * 10**6), Tokens(10**5, work=5000)
+    light, heavy = Tokens(4 * 10**6), Tokens(10**5, work=5000)
     if "light" in options.tasks:
         compare("Light work (batches/s)", light, batches_per_second, options)
     if "heavy" in options.tasks:
         compare("Python work dominates (batches/s)", heavy, batches_per_second, options)
+    if "uneven" in options.tasks:
+        many = argparse.Namespace(**vars(options) | {"workers": 4 * options.workers})
+        title = f"Uneven waits, on {many.workers} workers (batches/s)"
+        compare(title, UnevenTokens(10**5), batches_per_second, many)
     if "ready" in options.tasks:
         compare("Taking a ready batch (µs)", light, microseconds_for_a_ready_batch, options)
     if "start" in options.tasks:

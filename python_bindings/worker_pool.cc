@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
+#include <limits>
 
 namespace stoker::python {
 namespace {
@@ -15,6 +15,8 @@ using Clock = std::chrono::steady_clock;
 
 // One part to work on, and the next, so that a worker never waits for the pool.
 constexpr size_t kPartsQueuedPerWorker = 2;
+// A longer part hardly waits for the pool, and would lose more behind a slow sample.
+constexpr double kMostSecondsPerQueuedPart = 2e-3;
 // A shorter part is not worth waking another process for.
 constexpr double kLeastSecondsPerPart = 500e-6;
 
@@ -76,23 +78,33 @@ bool WorkerPool::submit(WorkOrder order) {
   return true;
 }
 
-size_t WorkerPool::part_count(const WorkOrder& order) const {
-  // No more parts than workers, so the oldest order always finds slots for all of them.
-  const size_t size = order.task.indices.size();
-  const size_t most = order.worker ? 1 : std::min(workers_.size(), size);
+double WorkerPool::expected_seconds(const WorkOrder& order) const {
   const auto cost = seconds_per_sample_.find(order.task.job);
-  if (cost == seconds_per_sample_.end()) {
-    return most;
+  return cost == seconds_per_sample_.end()
+             ? std::numeric_limits<double>::infinity()
+             : cost->second * static_cast<double>(order.task.indices.size());
+}
+
+size_t WorkerPool::part_count(const WorkOrder& order) const {
+  if (order.worker) {
+    return 1;
   }
-  const double worthwhile = cost->second * static_cast<double>(size) / kLeastSecondsPerPart;
+  // With more orders under way, fewer parts of each keep the workers busy.
+  const size_t needed = (2 * workers_.size() + orders_.size()) / (orders_.size() + 1);
+  // No more parts than workers, so the oldest order always finds slots for all of them.
+  const size_t most = std::min({needed, workers_.size(), order.task.indices.size()});
+  const double worthwhile = expected_seconds(order) / kLeastSecondsPerPart;
   return static_cast<size_t>(std::clamp(worthwhile, 1.0, static_cast<double>(most)));
 }
 
-WorkerPool::Worker* WorkerPool::free_worker(const WorkOrder& order) {
+WorkerPool::Worker* WorkerPool::free_worker(const Pending& pending) {
+  const WorkOrder& order = pending.order;
+  const double seconds = expected_seconds(order) / static_cast<double>(pending.part_count);
+  const size_t most_queued = seconds < kMostSecondsPerQueuedPart ? kPartsQueuedPerWorker : 1;
   Worker* best = nullptr;
   for (int number = 0; number < std::ssize(workers_); ++number) {
     Worker& worker = workers_[number];
-    const bool has_room = worker.running.size() < kPartsQueuedPerWorker &&
+    const bool has_room = worker.running.size() < most_queued &&
                           std::ranges::count(worker.slots, nullptr, &Slot::order) > 0;
     const auto load = [](const Worker& other) {
       return std::pair(other.running.size(), other.started);
@@ -131,7 +143,7 @@ void WorkerPool::dispatch() {
       continue;
     }
     while (pending->parts.size() < pending->part_count) {
-      Worker* const worker = free_worker(order);
+      Worker* const worker = free_worker(*pending);
       if (worker == nullptr) {
         break;
       }

@@ -104,8 +104,10 @@ class WorkerPool {
   };
 
   // These need the lock.
+  /// Infinite until its job has finished a part.
+  double expected_seconds(const WorkOrder& order) const;
   size_t part_count(const WorkOrder& order) const;
-  Worker* free_worker(const WorkOrder& order);
+  Worker* free_worker(const Pending& pending);
   void start_part(Pending& pending, Worker& worker);
   void dispatch();
   void receive(int number, std::list<Pending>& finished);

@@ -78,8 +78,8 @@ def external_source(
         seed_generators: With `parallel`, seed `random`, `numpy.random` and PyTorch before each
             call, from `seed` or the pipeline's. It is on by default.
 
-    With `parallel`, at least `prefetch_queue_depth` batches are made ahead. `use_copy_kernel` is
-    accepted and ignored.
+    With `parallel`, `prefetch_queue_depth` batches for each worker are made ahead, by default 2.
+    `use_copy_kernel` is accepted and ignored.
     """
     label = f"external_source ({calling_line()})"
     number = next(_numbers)

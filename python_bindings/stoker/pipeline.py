@@ -41,7 +41,8 @@ class Pipeline:
             that builds the pipeline. With `types.CPU_ONLY_DEVICE_ID`, using one is an error.
         seed: Decides sample order and random numbers. By default it is random.
         exec_pipelined: False is the same as `prefetch_queue_depth=1`.
-        prefetch_queue_depth: Batches that are being made or are ready, ahead of `run`.
+        prefetch_queue_depth: Batches that are being made or are ready, ahead of `run`. By default
+            2, or with `readers.dataset` 2 for each Python worker (at most 4 if a GPU is used).
         on_error: What a sample's `DataError` does. "raise" fails its batch, "skip" leaves the
             sample out, and "substitute" reads another in its place. See `bad_samples`.
         max_bad_samples: How many may be skipped or substituted before that is an error.
@@ -63,7 +64,7 @@ class Pipeline:
         device_id: int | None = None,
         seed: int | None = None,
         exec_pipelined: bool = True,
-        prefetch_queue_depth: int | dict[str, int] = 2,
+        prefetch_queue_depth: int | dict[str, int] | None = None,
         exec_async: bool = True,
         bytes_per_sample: int = 0,
         set_affinity: bool = False,
@@ -93,6 +94,7 @@ class Pipeline:
         self._max_bad_samples = _options.max_bad_samples(max_bad_samples)
         self._checkpoint = None if checkpoint is None else _checkpoint.parse(checkpoint)
         self._depth = _options.prefetch_depth(prefetch_queue_depth) if exec_pipelined else 1
+        self._depth_is_given = prefetch_queue_depth is not None or not exec_pipelined
         self._worker_settings = Settings.checked(py_num_workers, py_start_method, py_timeout)
         expected = {"dtype": output_dtype, "ndim": output_ndim, "layout": output_layout}
         self._expected = {f"output_{k}": v for k, v in expected.items() if v is not None}
@@ -188,6 +190,9 @@ class Pipeline:
         roots = [*nodes, *(node for node, call in calls.items() if call.is_preserved())]
         self._sources = frozenset().union(*(node._sources for node in roots))
         self._definition = _native.Definition([node._node for node in nodes], [*calls.values()])
+        if not self._depth_is_given:
+            uses_gpu = self._definition.uses_gpu()
+            self._depth = setup.default_depth(self._sources, self.py_num_workers, uses_gpu)
 
     def start_py_workers(self) -> None:
         """Starts the worker processes before `build` would, such as before CUDA or JAX is used."""
@@ -368,9 +373,7 @@ class Pipeline:
             self._batch_size,
             self._num_threads or 0,
             self.seed,
-            max(
-                self._depth, setup.least_depth(self._sources, self.py_num_workers, self._batch_size)
-            ),
+            self._depth,
             self._device_id,
             self._on_error,
             self._max_bad_samples,

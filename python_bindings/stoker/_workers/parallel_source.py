@@ -89,7 +89,7 @@ class ParallelSource(Source):
 
     seeds_generators: bool
     seed: int | None
-    #: Batches that workers make ahead, at least.
+    #: Batches that each worker may make ahead.
     depth: int
 
 
@@ -164,10 +164,8 @@ class Prefetcher:
     def _from_workers(self, pipeline: _native.Pipeline, where: BatchInfo) -> Outcome:
         if self._ahead and self._ahead[0][0] != where:
             self._ahead.clear()
-        # Two parts for each worker, since a batch is split into at most its samples.
-        parts = 1 if self.job.is_batched else self.job.batch_size
-        busy = -(-2 * self.server.worker_count // parts) if self.is_seekable else 0
-        while len(self._ahead) < max(2, busy, self._source.depth):
+        depth = self._source.depth * (self.server.worker_count if self.is_seekable else 1)
+        while len(self._ahead) < depth:
             later = BatchInfo(where.iteration + len(self._ahead), where.epoch_idx)
             task = self._task(pipeline, later)
             self._ahead.append((later, self.server.submit(self.job, task, self.job.is_stateful)))

@@ -9,6 +9,9 @@ from .parallel_source import ParallelSource, Prefetcher
 from .processes import Settings
 from .server import Server
 
+# Ready batches hold device memory, which the model needs.
+_MOST_GPU_BATCHES = 4
+
 
 class Started(NamedTuple):
     #: None if the graph needs none.
@@ -33,8 +36,8 @@ def start(code: Collection[Source | ExternalNode], settings: Settings, batch_siz
     return Started(server, fetchers)
 
 
-def least_depth(code: Collection[Source | ExternalNode], workers: int, batch_size: int) -> int:
-    """The batches in flight that give each worker a dataset's sample to read, and one to follow."""
+def default_depth(code: Collection[Source | ExternalNode], workers: int, uses_gpu: bool) -> int:
+    """Two batches for each worker that reads a dataset, so that a slow sample stalls no other."""
     if not any(isinstance(item, ExternalNode) and item.may_use_workers for item in code):
-        return 1
-    return -(-2 * workers // batch_size)
+        return 2
+    return max(2, min(2 * workers, _MOST_GPU_BATCHES) if uses_gpu else 2 * workers)

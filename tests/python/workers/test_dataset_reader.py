@@ -9,7 +9,7 @@ import pytest
 import torch
 from PIL import Image
 from support import build, take, values
-from workers_support import Computed, draws, epoch
+from workers_support import Computed, draws, epoch, wait_until
 
 import stoker
 from stoker import ArgumentError, DataError, fn
@@ -262,6 +262,19 @@ def test_samples_may_grow_and_shrink_and_held_batches_stay():
     samples = [sample for _ in range(len(sizes) // 2) for sample in pipe.run()[0]]
     for index, sample in enumerate(samples):
         np.testing.assert_array_equal(sample, np.full(sizes[index], index, "uint8"), strict=True)
+
+
+def test_a_slow_sample_stalls_no_other_worker(tmp_path):
+    def sample_at(index):
+        (tmp_path / str(index)).touch()
+        if index == 0:
+            wait_until((tmp_path / "7").exists)
+        time.sleep(0.01)
+        return index
+
+    pipe = read(Computed(100, sample_at), 2, num_outputs=1)
+    assert (pipe.prefetch_queue_depth, take(pipe, 1)) == (4, [[0, 1]])
+    assert read([1], 2, {"prefetch_queue_depth": 1}).prefetch_queue_depth == 1
 
 
 def test_every_worker_is_used_even_for_batches_of_one():
