@@ -42,6 +42,56 @@ uint64_t hash_of_operator_seeds(const Plan& plan) {
   return hash;
 }
 
+/// The arguments that shape an order, for messages. Arrays are too long to hash at each checkpoint.
+Json describe_sampling(const ReaderArguments& arguments) {
+  Json given = Json::object();
+  const auto add_value = [&](const char* name, const auto& value) {
+    if (value) {
+      given[name] = concat(*value);
+    }
+  };
+  const auto add_if = [&](const char* name, bool is_given) {
+    add_value(name, is_given ? std::optional("given") : std::nullopt);
+  };
+  add_if("random_shuffle", arguments.random_shuffle);
+  add_if("shuffle_after_epoch", arguments.shuffle_after_epoch);
+  add_if("indices", arguments.indices.has_value());
+  add_if("sample_weights", arguments.sample_weights.has_value());
+  add_if("balance_classes", arguments.balance_classes);
+  add_if("sample_lengths", arguments.sample_lengths.has_value());
+  add_value("shuffle_seed", arguments.shuffle_seed);
+  add_value("split", arguments.split);
+  add_value("split_seed", arguments.split_seed);
+  add_value("samples_per_epoch", arguments.samples_per_epoch);
+  add_value("max_tokens", arguments.max_tokens);
+  add_value("max_length", arguments.max_length);
+  add_value("bucket_window", arguments.bucket_window);
+  return given;
+}
+
+std::string why_order_differs(const Json& before, const ReaderArguments& arguments) {
+  const Json now = describe_sampling(arguments);
+  const auto value_in = [](const Json& sampling, const std::string& name) {
+    const auto found = sampling.find(name);
+    return found != sampling.end() && found->is_string() ? found->get<std::string>() : "not given";
+  };
+  for (const Json* sampling : {&before, &now}) {
+    for (const auto& entry : sampling->items()) {
+      const std::string& name = entry.key();
+      if (value_in(before, name) != value_in(now, name)) {
+        return concat("'", name, "' was ", value_in(before, name), ", but is now ",
+                      value_in(now, name));
+      }
+    }
+  }
+  std::string suspects = "the reader's 'seed'";
+  for (const char* name : {"indices", "sample_weights", "sample_lengths"}) {
+    suspects += now.contains(name) ? concat(" or '", name, "'") : "";
+  }
+  suspects += arguments.mixed_sources.empty() ? "" : " or the mix's 'weights' or sources";
+  return concat(suspects, " changed");
+}
+
 void check_intact(bool condition, std::string_view key) {
   require(condition, "it is damaged: '", key, "' is missing or out of range; use another one");
 }
@@ -125,9 +175,12 @@ void check_same_order(const Json& stored, const Resumption& resumed, int reader,
   };
   check_batch_size(order.arguments().sample_lengths.has_value(),
                    "length buckets are formed from it");
-  require(text(stored, "order") == as_text(order.sampler().fingerprint()),
-          "the order of samples differs; use the same 'seed', 'shuffle_seed', shuffling and "
-          "sampling arguments");
+  const Json& sampling = member(stored, "sampling", &Json::is_object);
+  if (text(stored, "order") != as_text(order.sampler().fingerprint())) {
+    throw ArgumentError("the order of samples differs, since ",
+                        why_order_differs(sampling, order.arguments()),
+                        "; use the same arguments, or start afresh");
+  }
 
   const int64_t old_shards = integer(stored, "num_shards", 1, kMaxInt);
   const auto check_shards = [&](bool matters, std::string_view why) {
@@ -211,6 +264,7 @@ std::string write_checkpoint(const Schedule& schedule, const BatchPosition& posi
     stored["readers"].push_back({{"size", schedule.reader(reader).op->size()},
                                  {"dataset", as_text(order.arguments().fingerprint)},
                                  {"order", as_text(order.sampler().fingerprint())},
+                                 {"sampling", describe_sampling(order.arguments())},
                                  {"ignores_seed", schedule.ignores_seed()[reader]},
                                  {"num_shards", order.arguments().num_shards}});
   }

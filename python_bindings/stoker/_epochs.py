@@ -29,7 +29,8 @@ class ReaderEpochs:
         self._pipe = pipe
         self._feeder = pipe._feeder
         self._wait = pipe._waiting(self._native.next)
-        self.epoch, self.size = self._native.epoch, self._native.size
+        self.epoch = self._native.epoch
+        self._reported_size = 0
         self.stats, self.reset_stats = self._native.stats, self._native.reset_stats
         self._sources_must_begin = False
 
@@ -37,10 +38,15 @@ class ReaderEpochs:
     def next(self) -> Callable[[], Step | None]:
         return self._wait if self._feeder is None else self._next_with_sources
 
+    def size(self) -> int:
+        self._reported_size = self._native.size()
+        return self._reported_size
+
     def start_epoch(self) -> None:
+        self._warn_if_cut_short()
         self._native.start_epoch()
         self._sources_must_begin = True
-        if self.size() == 0:
+        if self._native.size() == 0:
             warn(
                 'the epoch has no step, since "drop" leaves out a dataset that does not fill '
                 "one batch on every shard; lower 'batch_size', or choose another 'last_batch'"
@@ -48,6 +54,7 @@ class ReaderEpochs:
 
     def set_epoch(self, epoch: int) -> bool:
         """Returns whether an iteration that has taken steps may go on."""
+        self._warn_if_cut_short()
         self._native.set_epoch(epoch)
         return False
 
@@ -60,9 +67,18 @@ class ReaderEpochs:
     def load(self, state: dict[str, Any]) -> None:
         _checkpoint.restore(self._native, self._feeder, state)
 
+    def _warn_if_cut_short(self) -> None:
+        left = self._native.remaining()
+        if left > 0 and 0 < self._reported_size == (size := self._native.size()) - left:
+            warn(
+                f"an epoch was left after {size - left} of its {size} steps, which was len(loader) "
+                "in another epoch; under 'max_tokens', ask for the length in each (in Lightning, "
+                "with reload_dataloaders_every_n_epochs=1)"
+            )
+
     def _next_with_sources(self) -> Step | None:
         assert self._feeder is not None
-        left, size = self._native.remaining(), self.size()
+        left, size = self._native.remaining(), self._native.size()
         if self._sources_must_begin and left == size:
             self._feeder.begin_epoch(self.epoch())
         self._sources_must_begin = False

@@ -183,7 +183,8 @@ TEST(Checkpoint, SaysWhatDiffers) {
   const std::string checkpoint = after_one_step(shuffled(9));
   EXPECT_THAT(restoring(checkpoint, shuffled(8)), throws<ArgumentError>("had 9 samples"));
   EXPECT_THAT(restoring(checkpoint, shuffled(9), 2), throws<ArgumentError>("seed was 1"));
-  EXPECT_THAT(restoring(checkpoint, in_order(9)), throws<ArgumentError>("order of samples"));
+  EXPECT_THAT(restoring(checkpoint, in_order(9)),
+              throws<ArgumentError>("'random_shuffle' was given, but is now not given"));
   EXPECT_THAT(restoring(after_one_step(in_order(9)), in_order(9, 0, 2)),
               throws<ArgumentError>("'num_shards' was 1, but is now 2"));
   EXPECT_THAT([&] { Pipeline({shuffled(9)}, {2, 1, 1}).restore(checkpoint); },

@@ -15,7 +15,7 @@ from sampling_support import (
 )
 
 import stoker
-from stoker import ArgumentError, fn
+from stoker import ArgumentError, StokerWarning, fn
 
 SIZE = 60
 LABELS = np.repeat([7, 0, 3], [45, 12, 3])
@@ -151,6 +151,22 @@ def test_a_substitute_is_a_sample_that_may_be_read(tmp_path, sampling):
     assert set(positions) == set(allowed) - set(allowed[::3])
 
 
+def test_a_loop_that_keeps_an_earlier_epochs_length_is_warned(read):
+    with make_loader(read, **SAMPLERS["budget"]) as loader:
+        lengths = []
+        for epoch in range(20):
+            loader.set_epoch(epoch)
+            lengths.append(len(loader))
+        loader.set_epoch(np.argmin(lengths))
+        steps = len(loader)
+        loader.set_epoch(np.argmax(lengths))
+        batches = iter(loader)
+        for _ in range(steps):
+            next(batches)
+        with pytest.warns(StokerWarning, match=f"left after {steps} of its {max(lengths)} steps"):
+            iter(loader)
+
+
 def reference_batches(order, batch_size, bucket_window=100, max_tokens=np.inf, max_length=np.inf):
     lengths = np.minimum(LENGTHS, max_length)
     window = batch_size * bucket_window or len(order)
@@ -212,12 +228,12 @@ def test_no_policy_breaks_the_budget_or_the_ranks_step(read, last_batch):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("indices", {"indices": range(29)}, "order of samples differs"),
-        ("split", {"split_seed": 1}, "order of samples differs"),
+        ("indices", {"indices": range(29)}, "'indices' changed"),
+        ("split", {"split_seed": 1}, "'split_seed' was .*, but is now 1"),
         ("weights", {"sample_weights": WEIGHTS + 1}, "order of samples differs"),
         ("weights", {"seed": 2}, "the seed was 1, but is now 2"),
         ("short epochs", {"samples_per_epoch": 38}, "order of samples differs"),
-        ("budget", {"max_tokens": 71}, "order of samples differs"),
+        ("budget", {"max_tokens": 71}, "'max_tokens' was 70, but is now 71"),
         ("buckets", {"sample_lengths": LENGTHS[::-1]}, "order of samples differs"),
         ("buckets", {"batch_size": 5}, "batch size was 4, but is now 5.*length buckets"),
     ],
