@@ -1,7 +1,8 @@
 """Checkpoints: the executor's JSON, with the position of Python sources and iterators added."""
 
 import json
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from ._errors import ArgumentError
@@ -47,8 +48,13 @@ def read_count(state: Mapping[str, Any], key: str) -> int:
     return count
 
 
-def restore(native: Restorable, feeder: Feeder | None, state: Mapping[str, Any]) -> None:
-    """Restores all of it, or else nothing."""
+def restore(
+    native: Restorable,
+    feeder: Feeder | None,
+    state: Mapping[str, Any],
+    place_sources: Callable[[Mapping[str, Any]], Any] = operator.itemgetter(SOURCES),
+) -> None:
+    """Restores all of it, or else nothing. `place_sources` is called once `native` has moved."""
     before = native.checkpoint()
     native.restore(json.dumps({k: state[k] for k in state if k not in (SOURCES, ITERATOR_STEP)}))
     try:
@@ -59,7 +65,7 @@ def restore(native: Restorable, feeder: Feeder | None, state: Mapping[str, Any])
                 "into the pipeline that made it"
             )
         if feeder is not None:
-            feeder.restore(state[SOURCES])
+            feeder.restore(place_sources(state))
     except ArgumentError:
         native.restore(before)
         raise

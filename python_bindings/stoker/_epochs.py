@@ -4,7 +4,7 @@ import functools
 import json
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -65,7 +65,26 @@ class ReaderEpochs:
         return _checkpoint.save(self._native, self._feeder)
 
     def load(self, state: dict[str, Any]) -> None:
-        _checkpoint.restore(self._native, self._feeder, state)
+        _checkpoint.restore(self._native, self._feeder, state, self._place_sources)
+
+    def _place_sources(self, state: Mapping[str, Any]) -> Any:
+        """Where the Python sources go on from, now that the reader stands at `state`."""
+        assert self._feeder is not None
+        sources = state[_checkpoint.SOURCES]
+        if not isinstance(sources, dict) or not self._feeder.is_seekable():
+            return sources
+        reached = json.loads(self._native.checkpoint())
+        if reached["consumed"] == 0:
+            # They start over with the epoch, so any batch size and number of shards will do.
+            return sources | {"iteration": 0, "has_ended": False}
+        before, now = (each["readers"][0]["num_shards"] for each in (state, reached))
+        if before != now:
+            raise ArgumentError(
+                f"cannot resume from the checkpoint: 'num_shards' was {before}, but is now {now}, "
+                "and Python sources count each shard's batches; use the same number, or a "
+                "checkpoint from the end of an epoch"
+            )
+        return sources
 
     def _warn_if_cut_short(self) -> None:
         left = self._native.remaining()

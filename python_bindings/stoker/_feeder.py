@@ -92,6 +92,10 @@ class Feeder:
                 self._wanted = self._fed
                 self._has_ended = False
 
+    def is_seekable(self) -> bool:
+        """Whether every source is a function of its position."""
+        return all(source.is_seekable for reference in self._sources if (source := reference()))
+
     def is_drained(self) -> bool:
         """Whether the batch delivered last was the last of the sources' epoch."""
         self.request()

@@ -198,3 +198,43 @@ def test_a_source_follows_the_readers_epochs(path, count, depth):
 def test_a_source_that_ends_before_the_reader_is_an_error(path):
     with pytest.raises(ArgumentError, match="ended after 2 of the reader's 3 steps"):
         list(beside_a_reader(path, counter(4), batch=False))
+
+
+def beside_shards(path, batch_size, num_shards, last_batch="partial"):
+    def graph():
+        reader = fn.readers.file(files=[path] * 9, random_shuffle=True, num_shards=num_shards)
+        return reader[1], fn.external_source(counter(99), batch=False)
+
+    return Loader(build(graph, batch_size=batch_size), ["read", "labels"], last_batch=last_batch)
+
+
+@pytest.mark.parametrize("has_loop_ended", [False, True])
+@pytest.mark.parametrize(("batch_size", "num_shards"), [(3, 1), (2, 3), (3, 3)])
+def test_between_epochs_a_source_resumes_on_any_set_up(
+    path, batch_size, num_shards, has_loop_ended
+):
+    first, second = beside_shards(path, 2, 1), beside_shards(path, batch_size, num_shards)
+    list(itertools.islice(first, None if has_loop_ended else 5))
+    second.load_state_dict(first.state_dict())
+    found = [label for batch in labels(second) for label in batch]
+    assert found == list(range(100, 100 + 9 // num_shards))
+
+
+@pytest.mark.parametrize(
+    ("batch_size", "num_shards", "message"),
+    [(3, 1, "'batch_size' of 2"), (2, 3, "'num_shards' was 1, but is now 3, and Python sources")],
+)
+def test_within_an_epoch_a_source_needs_the_same_set_up(path, batch_size, num_shards, message):
+    first, second = beside_shards(path, 2, 1), beside_shards(path, batch_size, num_shards)
+    next(iter(first))
+    with pytest.raises(ArgumentError, match=message):
+        second.load_state_dict(first.state_dict())
+    assert described(second) == described(beside_shards(path, batch_size, num_shards))
+
+
+def test_a_source_keeps_its_place_through_a_loader_that_would_drop_the_rest(path):
+    first, dropping, last = (beside_shards(path, 2, 1, x) for x in ("partial", "drop", "partial"))
+    list(itertools.islice(first, 4))
+    dropping.load_state_dict(first.state_dict())
+    last.load_state_dict(dropping.state_dict())
+    assert labels(last) == [[8]]
