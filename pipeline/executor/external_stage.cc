@@ -1,7 +1,17 @@
 #include <stoker/pipeline/executor/external_stage.h>
 
+#include <algorithm>
+
 namespace stoker {
 namespace {
+
+/// Python code need not say which sample it found bad.
+std::string name_sample(const BatchState& batch, const Plan::Step& step, int sample) {
+  if (batch.plan.readers.empty()) {
+    return concat("sample ", sample, " of the batch");
+  }
+  return concat("index ", batch.index(std::max(step.reader, 0), sample), " of the dataset");
+}
 
 /// Marks the answer's bad samples, and returns the other pending ones.
 std::vector<int> note_bad_samples(BatchState& batch, const Plan::Step& step,
@@ -10,7 +20,9 @@ std::vector<int> note_bad_samples(BatchState& batch, const Plan::Step& step,
     if (place < 0 || place >= std::ssize(batch.pending)) {
       throw InternalError("called sample ", place, " of ", batch.pending.size(), " bad");
     }
-    batch.members[batch.pending[place]].failure = concat(step.node->label(), ": ", reason);
+    const int sample = batch.pending[place];
+    batch.members[sample].failure =
+        concat(step.node->label(), ": ", name_sample(batch, step, sample), ": ", reason);
   }
   std::vector<int> good = batch.pending;
   std::erase_if(good, [&](int sample) { return batch.members[sample].failure.has_value(); });

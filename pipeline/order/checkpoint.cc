@@ -88,6 +88,7 @@ std::string why_order_differs(const Json& before, const ReaderArguments& argumen
   for (const char* name : {"indices", "sample_weights", "sample_lengths"}) {
     suspects += now.contains(name) ? concat(" or '", name, "'") : "";
   }
+  suspects += arguments.balance_classes ? " or 'labels'" : "";
   suspects += arguments.mixed_sources.empty() ? "" : " or the mix's 'weights' or sources";
   return concat(suspects, " changed");
 }
@@ -159,8 +160,8 @@ void check_same_dataset(const Json& stored, const Operator& reader) {
   require(size == reader.size(), "the dataset had ", size, " samples, but now has ", reader.size(),
           "; use the same dataset, or start afresh");
   require(text(stored, "dataset") == as_text(reader.reader_arguments()->fingerprint),
-          "the dataset has as many samples as it had, but other names or labels; use the same "
-          "dataset, or start afresh");
+          "the dataset has as many samples as it had, but other names or labels, or another "
+          "'fingerprint'; use the same dataset, or start afresh");
 }
 
 /// `old_batch_size` is the checkpoint's.

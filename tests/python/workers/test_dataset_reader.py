@@ -185,6 +185,12 @@ def test_a_data_error_is_a_bad_sample(workers):
     assert xs[1::2] == [2, 4, 6, 8] and ys == [-x for x in xs]
 
 
+@WORKERS
+def test_a_data_error_gives_the_samples_index(workers):
+    with pytest.raises(DataError, match=r"py:\d+\): index 5 of the dataset: record 5"):
+        read(Computed(8, odd_are_bad), workers, indices=[2, 5]).run()
+
+
 def test_random_numbers_follow_the_sample_and_not_the_workers_or_the_batch():
     def two_epochs(workers, **options):
         with stoker.Loader(read(Computed(12, draws), workers, options), ["x"]) as loader:
@@ -252,8 +258,17 @@ def test_resuming_gives_the_same_draws_and_checks_the_fingerprint():
     state = json.loads(json.dumps(first.state_dict()))
     second.load_state_dict(state)
     np.testing.assert_array_equal(next(iter(second)).x, next(steps).x)
-    with pytest.raises(ArgumentError, match="dataset"):
+    with pytest.raises(ArgumentError, match="another 'fingerprint'"):
         loader(0, "v2").load_state_dict(state)
+
+
+def test_a_state_with_other_classes_blames_the_labels():
+    first, second = (
+        stoker.Loader(read(range(3), balance_classes=True, labels=labels), ["x"])
+        for labels in ([0, 0, 1], [0, 1, 1])
+    )
+    with pytest.raises(ArgumentError, match="'labels' changed"):
+        second.load_state_dict(first.state_dict())
 
 
 def test_samples_may_grow_and_shrink_and_held_batches_stay():
