@@ -1,5 +1,6 @@
 #include "shared_batch.h"
 
+#include <stoker/pipeline/object_layout.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,7 +18,6 @@ namespace {
 
 constexpr size_t kFirstBytes = size_t{1} << 16;
 constexpr int kSmallBatchesBeforeShrinking = 8;
-constexpr std::string_view kObjectLayout = "@";
 constexpr std::string_view kPickledEmptyList = "].";
 
 /// Comes before the elements of each output of each sample.
@@ -56,8 +56,10 @@ TensorList copy_output(std::span<const Record* const> records, int output, const
                                     record->shape.rank() == model.shape.rank();
     if (!is_alike) {
       throw ArgumentError("output ", output, " is ", describe(model), " in one sample and ",
-                          describe(*record), " in another; give all samples one dtype and one ",
-                          "number of axes");
+                          describe(*record), " in another; ",
+                          model.is_object() || record->is_object()
+                              ? "return numbers in all, or objects in all"
+                              : "give all samples one dtype and one number of axes");
     }
     if (record->is_empty_list) {
       const auto extent = model.is_object() ? std::ssize(kPickledEmptyList) : 0;

@@ -1,5 +1,8 @@
 #include <stoker/pipeline/executor/bad_samples.h>
 
+#include <algorithm>
+#include <numeric>
+
 namespace stoker {
 namespace {
 
@@ -28,6 +31,17 @@ void substitute(BatchState& batch, int sample) {
   member.identity.index = batch.order.index(0, member.place, member.attempt);
 }
 
+/// Whether the samples of each of the stage's outputs can form one list.
+bool are_alike(const BatchState& batch, const Plan::Stage& stage) {
+  const auto differ = [](const Tensor& a, const Tensor& b) {
+    return a.dtype() != b.dtype() || a.shape().rank() != b.shape().rank() ||
+           a.layout() != b.layout();
+  };
+  return std::ranges::all_of(stage.exports, [&](int value) {
+    return std::ranges::adjacent_find(batch.samples[value], differ) == batch.samples[value].end();
+  });
+}
+
 }  // namespace
 
 void check_policy_fits(const Plan& plan, OnError on_error) {
@@ -38,9 +52,17 @@ void check_policy_fits(const Plan& plan, OnError on_error) {
 
 Recovery recover(BatchState& batch, size_t stage, OnError on_error) {
   std::vector<int>& bad = batch.pending;
+  const bool was_partial = std::ssize(bad) < batch.size();
   std::erase_if(bad, [&](int sample) { return !batch.members[sample].failure; });
   if (bad.empty()) {
-    return Recovery::None;
+    if (!was_partial || are_alike(batch, batch.plan.stages[stage])) {
+      return Recovery::None;
+    }
+    // A dataset's empty list takes its dtype from the samples that are read with it.
+    batch.pending.resize(batch.size());
+    std::iota(batch.pending.begin(), batch.pending.end(), 0);
+    batch.forget_pending(batch.plan.stages[stage]);
+    return Recovery::RedoPending;
   }
   const bool leaves_none = on_error == OnError::Skip && std::ssize(bad) == batch.size();
   if (on_error == OnError::Raise || (leaves_none && !can_substitute(batch.plan))) {

@@ -1,4 +1,5 @@
 #include <stoker/pipeline/executor/batch_state.h>
+#include <stoker/pipeline/object_layout.h>
 
 #include <algorithm>
 #include <numeric>
@@ -11,6 +12,9 @@ void infer_step(BatchState& batch, const Plan::Step& step) {
   inputs.reserve(step.inputs.size());
   bool is_as_planned = batch.plan.values[step.first_output].spec.has_value();
   for (const int input : step.inputs) {
+    require(batch.specs[input].layout.names() != kObjectLayout,
+            "an input holds Python objects, such as strings or None, but operators take tensors; "
+            "return arrays, numbers or bytes, or convert them with python_function");
     inputs.push_back(batch.specs[input]);
     is_as_planned = is_as_planned && batch.plan.values[input].spec == batch.specs[input];
   }

@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 
-from .. import _native
+from .. import _native, _objects
 from .._errors import ArgumentError, Error
 from .jobs import ExternalNode, Job, Report, Task
 from .processes import WATCH_SECONDS, Processes, Settings
@@ -162,7 +162,7 @@ class Server:
         def outputs() -> list[_native.TensorList]:
             lists = batch.gather(node.job.structure.output_count, buffers)
             for output, layout in zip(lists, node.layouts, strict=False):
-                if layout:
+                if layout and output.layout() != _objects.LAYOUT:
                     output.set_layout(layout)
             return lists
 

@@ -67,6 +67,38 @@ def test_an_empty_list_takes_the_dtype_of_the_others(workers):
     assert (values(batch), batch.dtype) == ([[], [0.5], []], stoker.types.FLOAT64)
 
 
+@WORKERS
+@pytest.mark.parametrize("full", [[0.5], [[1, 2]], ["word"]])
+def test_an_empty_list_and_a_substitute_share_a_batch(workers, full):
+    def sample_at(index):
+        if index % 3 == 0:
+            raise DataError("torn")
+        return full if index % 3 == 1 else []
+
+    options = {"batch_size": 3, "on_error": "substitute"}
+    pipe = read(Computed(60, sample_at), workers, options, num_outputs=1)
+    with stoker.Loader(pipe, ["_x"]) as loader:
+        pairs = [pair for batch in loader for pair in zip(batch.indices, batch._x, strict=True)]
+    assert {index % 3 for index, _ in pairs[::3]} == {1, 2}
+    assert [np.asarray(x).tolist() for _, x in pairs] == [sample_at(index) for index, _ in pairs]
+    assert [bad.index for bad in loader.bad_samples] == list(range(0, 60, 3))
+
+
+@pytest.mark.parametrize(
+    ("operator", "name"),
+    [
+        (lambda x: fn.pad_sequence(x)[0], "pad_sequence"),
+        (lambda x: fn.cast(x, dtype=stoker.types.FLOAT), "cast"),
+        (fn.decoders.image, "decoders.image"),
+        (lambda x: x + 1, ""),
+    ],
+)
+def test_an_operator_never_reads_the_pickle_of_an_object(operator, name):
+    pipe = build(lambda: operator(fn.readers.dataset(["some", "words"])))
+    with pytest.raises(ArgumentError, match=rf"{name} \(.*py:\d+\).*holds Python objects"):
+        pipe.run()
+
+
 def test_a_bilevel_image_holds_ones():
     (batch,) = read([Image.new("1", (2, 1), 255)]).run()
     assert batch.at(0).view("uint8").tolist() == [[1, 1]]
@@ -118,7 +150,7 @@ def test_the_trainer_never_calls_a_dataset_that_has_workers():
         ([{"a": 1}] * 2, {"num_outputs": 2}, "sample 0: got a dict.*'keys'"),
         ([{"a": 1}, {"b": 1}], {"keys": "a"}, r"sample 1: .*\['b'\], but needs the keys \['a'\]"),
         ([1, 0.5], {}, "output 0 is int64.*float64"),
-        ([1, "one"], {}, "output 0 is int64.*a Python object"),
+        ([1, "one"], {}, "output 0 is int64.*a Python object.*numbers in all"),
         ([np.ones(1), np.ones((1, 1))], {}, "number of axes"),
         ([np.ones((1,) * 9)], {}, "sample 0: .*9 axes"),
         ([lambda: 0], {}, "sample 0: .*cannot be pickled"),

@@ -6,7 +6,7 @@ import pytest
 from support import build, take, values
 from workers_support import draws, epoch
 
-from stoker import ArgumentError, DataError, fn
+from stoker import ArgumentError, DataError, Loader, fn
 
 
 def rows():
@@ -80,6 +80,32 @@ def test_objects_and_bad_samples():
         return len(word)
 
     assert epoch(build(graph, on_error="skip"), ["x", "y"]) == [[1, 3, 2], [0, 2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("source", "place"),
+    [
+        (lambda: fn.readers.dataset([[1], [], [1, 2]], indices=[0, 2]), "index 2 of the dataset"),
+        (rows, "sample 1 of the batch"),
+    ],
+)
+def test_a_data_error_says_which_sample(source, place):
+    def function(row):
+        if len(row) == 2:
+            raise DataError("too long")
+        return row
+
+    with pytest.raises(DataError, match=f"python_function.*: {place}: too long"):
+        build(lambda: fn.python_function(source(), function=function)).run()
+
+
+@pytest.mark.parametrize("layout", ["X", "HWC"])
+def test_a_layout_for_all_outputs_leaves_objects_alone(layout):
+    def function(row):
+        return np.ones((1,) * len(layout)), "a" * len(row)
+
+    pipe = apply(function, num_outputs=2, output_layouts=layout)
+    assert next(iter(Loader(pipe, ["ones", "_words"])))._words == ["a", "aa"]
 
 
 def test_an_exception_is_the_very_one_and_the_next_batch_follows():
