@@ -152,7 +152,8 @@ def test_a_substitute_is_a_sample_that_may_be_read(tmp_path, sampling):
 
 
 def test_a_loop_that_keeps_an_earlier_epochs_length_is_warned(read):
-    with make_loader(read, **SAMPLERS["budget"]) as loader:
+    # With one window for the whole dataset, all epochs would be equally long.
+    with make_loader(read, bucket_window=2, **SAMPLERS["budget"]) as loader:
         lengths = []
         for epoch in range(20):
             loader.set_epoch(epoch)

@@ -121,8 +121,9 @@ def test_a_dead_or_stuck_worker_fails_every_later_batch(end, message):
         pipe = read(lambda index: end() if index == 1 else index, py_timeout=1)
         with pytest.raises(stoker.Error, match=f"readers.dataset.*at index 1.*{message}"):
             pipe.run()
-        with contextlib.suppress(stoker.Error):  # It may have been finished.
-            pipe.run()
+        for _ in range(pipe.prefetch_queue_depth - 1):
+            with contextlib.suppress(stoker.Error):  # It may have been finished.
+                pipe.run()
         for _ in range(3):
             with pytest.raises(stoker.Error, match=message):
                 pipe.run()
