@@ -67,7 +67,11 @@ std::optional<Batch> Loader::next() {
   restored_epoch_.reset();
   const Clock::time_point now = Clock::now();
   stats_.seconds += in_seconds(now - *std::exchange(counted_until_, now));
+  if (failed_steps_++ == 0) {  // It counts as failed until `take` returns.
+    failed_from_ = executor_.position().consumed;
+  }
   Delivery delivery = executor_.take();
+  failed_steps_ = 0;
   stats_ += delivery.stats;
   return std::move(delivery.batch);
 }
@@ -80,7 +84,9 @@ Loader::Iterator Loader::begin() {
 std::string Loader::checkpoint() const {
   const SchedulePtr schedule = executor_.schedule();
   BatchPosition position = executor_.position();
-  if (position.epoch != epoch_) {
+  if (failed_steps_ > 0) {
+    position = position_at(epoch_, failed_from_);
+  } else if (position.epoch != epoch_) {
     position = position_at(epoch_, schedule->order(0).size());
   }
   return write_checkpoint(*schedule, position);
@@ -112,6 +118,7 @@ void Loader::move_to(int64_t epoch, int64_t consumed) {
   epoch_ = epoch;
   remaining_ = steps_left(*executor_.schedule(), position);
   has_begun_ = false;
+  failed_steps_ = 0;
   restored_epoch_.reset();
   counted_until_.reset();
 }

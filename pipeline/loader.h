@@ -36,6 +36,8 @@ class Loader {
   int64_t size() const;
   /// How many of them have yet to be taken.
   int64_t remaining() const { return remaining_; }
+  /// How many of them have failed since a batch was last handed over.
+  int64_t failed_steps() const { return failed_steps_; }
 
   /// Makes the next iteration read `epoch` from its start. If a checkpoint within that epoch has
   /// just been restored, it goes on from there instead.
@@ -54,6 +56,7 @@ class Loader {
   static std::default_sentinel_t end() { return {}; }
 
   /// Where the batches that were handed over end, as JSON. Any shard can resume from any other's.
+  /// Resuming makes the `failed_steps` again, so a crash loses no sample.
   std::string checkpoint() const;
   /// Makes the next iteration go on from there, in constant time. Throws `ArgumentError` that says
   /// what differs if that would lose or repeat samples, or change their random numbers.
@@ -76,6 +79,9 @@ class Loader {
   bool has_begun_ = false;
   /// The epoch of a checkpoint from which no step has been taken yet.
   std::optional<int64_t> restored_epoch_;
+  int64_t failed_steps_ = 0;
+  /// Where in the epoch the first of those began.
+  int64_t failed_from_ = 0;
 
   LoaderStats stats_;
   /// Up to when `stats_` has counted the present iteration's time.

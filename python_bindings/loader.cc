@@ -125,6 +125,7 @@ void bind_loader(py::module_& module) {
       .def("epoch", [](const GuardedLoader& self) { return self.peek().epoch(); })
       .def("size", [](const GuardedLoader& self) { return self.peek().size(); })
       .def("remaining", [](const GuardedLoader& self) { return self.peek().remaining(); })
+      .def("failed_steps", [](const GuardedLoader& self) { return self.peek().failed_steps(); })
       .def("checkpoint", [](const GuardedLoader& self) { return self.peek().checkpoint(); })
       .def("stats", [](const GuardedLoader& self) { return describe_stats(self.stats()); })
       .def("set_epoch", [](GuardedLoader& self, int64_t epoch) { self.get().set_epoch(epoch); })

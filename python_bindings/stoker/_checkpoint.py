@@ -18,10 +18,13 @@ class Restorable(Protocol):
     def restore(self, checkpoint: str) -> None: ...
 
 
-def save(native: Restorable, feeder: Feeder | None) -> dict[str, Any]:
+def save(native: Restorable, feeder: Feeder | None, failed_steps: int = 0) -> dict[str, Any]:
+    """Resuming asks the sources again for the last `failed_steps` batches."""
     state: dict[str, Any] = json.loads(native.checkpoint())
     if feeder is not None:
-        state[SOURCES] = feeder.state()
+        state[SOURCES] = sources = feeder.state()
+        if failed_steps > 0:
+            sources.update(iteration=sources["iteration"] - failed_steps, has_ended=False)
     return state
 
 

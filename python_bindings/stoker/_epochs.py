@@ -62,7 +62,7 @@ class ReaderEpochs:
         return self._pipe.bad_samples
 
     def state(self) -> dict[str, Any]:
-        return _checkpoint.save(self._native, self._feeder)
+        return _checkpoint.save(self._native, self._feeder, self._native.failed_steps())
 
     def load(self, state: dict[str, Any]) -> None:
         _checkpoint.restore(self._native, self._feeder, state, self._place_sources)
@@ -123,6 +123,8 @@ class SourceEpochs:
         self._epoch = 0
         #: How many samples came before this epoch. None until the sources have begun it.
         self._start: int | None = None
+        #: The executor's counts of batches and samples, where those that were handed over end.
+        self._handed_batches = self._handed_samples = 0
         self._has_stepped = False
         #: Whether `set_epoch` has asked for this epoch again, since its last step.
         self._repeats = False
@@ -154,7 +156,7 @@ class SourceEpochs:
         is_first = self._start is None
         if self._start is None:
             self._feeder.begin_epoch(self._epoch)
-            self._start = json.loads(self._native.checkpoint())["consumed"]
+            self._start = self._take_position()
         self._has_stepped, self._repeats = True, False
         self._feeder.request()
         try:
@@ -167,7 +169,12 @@ class SourceEpochs:
                 )
             self._move_to(self._epoch + 1)
             return None
-        is_short = len(serials) + counts["bad_samples"] < self._batch_size
+        read = len(serials) + int(counts["bad_samples"])
+        self._handed_batches += 1
+        self._handed_samples += read
+        if self._handed_batches != self._native.delivered_count():  # Some failed before it.
+            self._take_position()
+        is_short = read < self._batch_size
         if self._last_batch == "drop" and is_short and self._feeder.is_drained():
             self._move_to(self._epoch + 1)
             return None
@@ -190,7 +197,10 @@ class SourceEpochs:
         return list(self._bad_samples)
 
     def state(self) -> dict[str, Any]:
-        state = _checkpoint.save(self._native, self._feeder)
+        failed = 0 if self._start is None else self._native.delivered_count() - self._handed_batches
+        state = _checkpoint.save(self._native, self._feeder, failed)
+        if failed > 0:
+            state["consumed"] = self._handed_samples
         sources = state[_checkpoint.SOURCES]
         sources["epoch"] = self._epoch
         if self._start is None:
@@ -205,6 +215,13 @@ class SourceEpochs:
         position = self._feeder.state()
         self._move_to(position["epoch"])
         self._start = start if position["iteration"] > 0 else None
+        self._take_position()
+
+    def _take_position(self) -> int:
+        """Counts all that the executor has delivered as handed over, and returns the samples."""
+        self._handed_batches = self._native.delivered_count()
+        self._handed_samples = int(json.loads(self._native.checkpoint())["consumed"])
+        return self._handed_samples
 
     def _move_to(self, epoch: int) -> None:
         self.bad_samples()  # While it is known which epoch they belong to.

@@ -238,3 +238,40 @@ def test_a_source_keeps_its_place_through_a_loader_that_would_drop_the_rest(path
     dropping.load_state_dict(first.state_dict())
     last.load_state_dict(dropping.state_dict())
     assert labels(last) == [[8]]
+
+
+@pytest.mark.parametrize("kind", ["reader", "source", "both"])
+@pytest.mark.parametrize("broken", [[0], [2], [2, 4], [6]])
+def test_a_state_saved_after_errors_resumes_at_the_first_batch_that_failed(kind, broken):
+    def make(broken):
+        def check(number):
+            if number in broken:
+                raise OSError("the disk is away")
+            return number
+
+        def graph():
+            source = fn.external_source(counter(7), batch=False)
+            reader = fn.readers.dataset(range(7))
+            checked = fn.python_function(source if kind == "source" else reader, function=check)
+            return checked, reader if kind == "reader" else source, fn.random.uniform(range=[0, 1])
+
+        return Loader(build(graph, py_num_workers=0), ["checked", "labels", "noise"])
+
+    def resumed(loader):
+        other = make([])
+        other.load_state_dict(loader.state_dict())
+        return other
+
+    whole, step = described(make([])), broken[0] // 2
+    loader = make(broken)
+    batches = iter(loader)
+    assert labels(itertools.islice(batches, step)) == [[0, 1], [2, 3], [4, 5]][:step]
+    for _ in broken:
+        with pytest.raises(OSError, match="away"):
+            next(batches)
+        assert described(resumed(loader)) == whole[step:]
+    for later in range(step + len(broken), 3):
+        next(batches)
+        assert described(resumed(loader)) == whole[later + 1 :]
+    list(batches)
+    assert resumed(loader).epoch == 1

@@ -130,6 +130,21 @@ def test_a_dead_or_stuck_worker_fails_every_later_batch(end, message):
         pipe.close()
 
 
+def test_a_state_saved_after_a_workers_death_loses_no_sample():
+    def loader(sample_at):
+        pipe = build(lambda: fn.readers.dataset(Computed(9, sample_at), num_outputs=1))
+        return stoker.Loader(pipe, ["x"])
+
+    first = loader(lambda index: signal.raise_signal(signal.SIGKILL) if index == 5 else index)
+    seen = []
+    with pytest.raises(stoker.Error, match="SIGKILL"), first:
+        for batch in first:
+            seen += batch.x.tolist()
+    with loader(int) as second:
+        second.load_state_dict(first.state_dict())
+        assert seen + [x for batch in second for x in batch.x.tolist()] == list(range(9))
+
+
 def test_the_timeout_counts_from_the_last_sample_and_not_while_idle():
     pipe = read(
         lambda index: time.sleep(0.1 * (index < 20)) or index,
