@@ -15,7 +15,7 @@ include(cmake/layers.cmake)
 
 stoker_add_layer(core)
 stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads ${STOKER_CUDA_RUNTIME})
-stoker_add_layer(kernels ON_TOP_OF scratchpad USES hwy::hwy JPEG::JPEG PNG::PNG)
+stoker_add_layer(kernels ON_TOP_OF scratchpad USES hwy::hwy JPEG::JPEG PNG::PNG xxhash_header)
 stoker_add_layer(pipeline ON_TOP_OF kernels
   USES protobuf::libprotobuf-lite ZLIB::ZLIB nlohmann_json::nlohmann_json)
 stoker_add_proto(pipeline pipeline.proto)

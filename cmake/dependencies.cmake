@@ -49,6 +49,12 @@ stoker_need(libpng PNG_FOUND)
 find_package(ZLIB QUIET)
 stoker_need(zlib ZLIB_FOUND)
 
+# Only its header is used.
+find_path(XXHASH_INCLUDE_DIR xxhash.h)
+stoker_need(xxHash XXHASH_INCLUDE_DIR)
+add_library(xxhash_header INTERFACE IMPORTED)
+target_include_directories(xxhash_header INTERFACE ${XXHASH_INCLUDE_DIR})
+
 find_package(nlohmann_json 3.10 CONFIG QUIET)
 stoker_need(JSON nlohmann_json_FOUND)
 

@@ -25,6 +25,8 @@ stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators operator_examples JPEG::JPEG)
 
+add_subdirectory(fuzz)
+
 if(STOKER_HAS_CUDA)
   add_subdirectory(emulator)
   add_subdirectory(gpu)

@@ -37,8 +37,8 @@ struct DecodeTask {
 };
 
 /// Decodes a window, with exactly the pixels that it has in the whole image, and skips the work
-/// that it does not need. Throws DataError if the file is truncated, whatever the window, or if
-/// damage shows in the part that is read.
+/// that it does not need. Throws DataError, whatever the window, if the file is truncated or is a
+/// JPEG file in which damage shows. In other formats, damage shows in the part that is read.
 void decode_image(CpuContext& cpu, const DecodeTask& task);
 
 }  // namespace stoker::kernels

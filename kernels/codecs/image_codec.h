@@ -14,7 +14,8 @@ struct ImageCodec {
   void (*decode)(CpuContext& cpu, const DecodeTask& task);
 };
 
-/// Baseline, progressive and arithmetic JPEG with 8-bit samples, through libjpeg-turbo.
+/// Baseline, progressive and arithmetic JPEG with 8-bit samples. Ordinary baseline files go to the
+/// decoder in `kernels/jpeg/`, and the rest to libjpeg-turbo.
 extern const ImageCodec kJpegCodec;
 
 /// PNG through libpng. 16-bit samples keep their high byte; gamma and transparency are not applied.

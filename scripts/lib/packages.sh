@@ -31,6 +31,12 @@ check_sanitizers() {
   rm "$ROOT/build/probe"
 }
 
+check_fuzzer() {
+  echo 'extern "C" int LLVMFuzzerTestOneInput() { return 0; }' |
+    "$(llvm_tool clang++)" -fsanitize=fuzzer,address -x c++ - -o "$ROOT/build/probe" &&
+    rm "$ROOT/build/probe"
+}
+
 check_python() {
   local python=$ROOT/.venv/bin/python
   [[ -x $python ]] || python=${PYTHON:-python3}

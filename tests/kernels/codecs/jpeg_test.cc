@@ -1,4 +1,4 @@
-#include "jpeg_testing.h"
+#include "jpeg_misbehaviour.h"
 
 namespace stoker::kernels {
 namespace {
@@ -127,11 +127,18 @@ TEST(Jpeg, ArithmeticCodingNeedsItsEndMarker) {
   EXPECT_TRUE(is_refused(file, "truncated"));
 }
 
-TEST(Jpeg, AHoleInTheDataIsFoundWhenReached) {
+TEST(Jpeg, AHoleInTheDataIsFoundWhateverTheWindow) {
   std::mt19937 random(6);
-  Data file = encode_jpeg({}, random);
-  file.erase(file.end() - 900, file.end() - 2);
-  EXPECT_NE(data_error([&] { decode(file); }).find("a scan ends before"), std::string::npos);
+  for (const Scans scans : {Scans::One, Scans::PerComponent, Scans::Progressive}) {
+    for (const int luma_sampling : {0x22, 0x41}) {
+      Data file = encode_jpeg(
+          {.height = 100, .sampling = {luma_sampling, 0x11, 0x11}, .scans = scans}, random);
+      file.erase(file.end() - 40, file.end() - 2);
+      for (int epoch = 0; epoch < 2; ++epoch) {
+        EXPECT_TRUE(is_refused(file, "a scan ends before"));
+      }
+    }
+  }
 }
 
 TEST(Jpeg, AbsurdSizesAreRefusedFromTheHeader) {
@@ -172,31 +179,23 @@ TEST(Jpeg, UnsupportedKindsAreNamed) {
   EXPECT_TRUE(is_refused(edited(4, 12), "12-bit"));
 }
 
-TEST(Jpeg, DamageGivesPixelsOrADataErrorRepeatablyAndSilently) {
+TEST(Jpeg, DamageGivesLibjpegsPixelsOrADataErrorRepeatablyAndSilently) {
   ::testing::internal::CaptureStderr();
   int refused = 0;
   for (unsigned seed = 0; seed < 1500; ++seed) {
     std::mt19937 random(seed);
-    Data file = encode_jpeg(random_recipe(random), random);
+    Data file =
+        encode_jpeg(seed % 2 == 0 ? random_recipe(random) : baseline_recipe(random), random);
     for (int i = between(random, 1, 4); i > 0; --i) {
       const size_t range = random() % 2 == 0 ? file.size() : std::min<size_t>(file.size(), 220);
       file[random() % range] = static_cast<uint8_t>(random() % 4 == 0 ? 0xFF : random());
     }
-    const auto outcome = [&] {
-      std::mt19937 windows(seed);
-      Data pixels;
-      const std::string error = data_error([&] {
-        const ImageHeader header = read_image_header(file);
-        pixels = decode(file, random_window(windows, header.height(), header.width()));
-      });
-      return std::pair{error, pixels};
-    };
-    const auto first = outcome();
-    EXPECT_EQ(outcome(), first) << "seed " << seed;
-    refused += first.first.empty() ? 0 : 1;
+    EXPECT_EQ(find_misbehaviour(file), "") << "seed " << seed;
+    refused += data_error([&] { decode(file, ImageWindow{}); }).empty() ? 0 : 1;
   }
   EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
   EXPECT_GT(refused, 300);
+  EXPECT_LT(refused, 1200);
 }
 
 }  // namespace
