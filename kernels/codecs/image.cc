@@ -21,7 +21,8 @@ void decode_image(CpuContext& cpu, const DecodeTask& task) {
     const int channels = channel_count(task.format);
     DecodeTask stored = task;
     stored.window =
-        stored_window(header.orientation, header.stored_height, header.stored_width, task.window);
+        stored_window(header.orientation, reduced_extent(header.stored_height, task.reduction),
+                      reduced_extent(header.stored_width, task.reduction), task.window);
     stored.out = cpu.scratchpad()
                      .allocate<uint8_t>(task.window.height * task.window.width * channels)
                      .data();

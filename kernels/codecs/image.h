@@ -15,7 +15,8 @@ struct ImageHeader {
   int64_t stored_height = 0;
   int64_t stored_width = 0;
   PixelFormat format = PixelFormat::Rgb;  ///< The closest of Gray, Rgb and Rgba.
-  Orientation orientation;                ///< Reset it to get the pixels as they are stored.
+  int max_reduction = 1;    ///< 8 if the format can be decoded at a fraction of its size.
+  Orientation orientation;  ///< Reset it to get the pixels as they are stored.
 
   /// The size once upright.
   int64_t height() const { return orientation.transpose ? stored_width : stored_height; }
@@ -26,13 +27,19 @@ struct ImageHeader {
 /// if it is not such a file, or declares a size over the limits or more than its bytes can hold.
 ImageHeader read_image_header(Bytes file);
 
+/// A side of an image that is decoded at one over `reduction` of its size.
+constexpr int64_t reduced_extent(int64_t extent, int reduction) {
+  return (extent + reduction - 1) / reduction;
+}
+
 /// One image to decode.
 struct DecodeTask {
   Bytes file;
   ImageHeader header;                     ///< From read_image_header(file).
-  ImageWindow window;                     ///< Inside the upright image.
+  ImageWindow window;                     ///< Inside the upright, reduced image.
   PixelFormat format = PixelFormat::Rgb;  ///< Up to three channels, or else the header's.
   bool fast_idct = false;                 ///< Use JPEG's less accurate inverse transform.
+  int reduction = 1;                      ///< A power of two, up to the header's limit.
   uint8_t* out = nullptr;                 ///< Receives the window's pixels, densely packed.
 };
 

@@ -23,7 +23,7 @@ void decode(CpuContext& cpu, const DecodeTask& task) {
   const jpeg::Index index = known ? *known : scan ? make_index(scratch, *scan) : jpeg::Index();
   const bool is_indexed = scan && std::ssize(index) == scan->cell_count();
   if (!is_indexed || task.fast_idct ||
-      !decode_window(scratch, *scan, index, task.window, task.format, task.out)) {
+      !decode_window(scratch, *scan, index, task.window, task.format, task.out, task.reduction)) {
     decode_with_libjpeg(scratch, task, known || is_indexed);
   }
   if (!known) {
@@ -31,7 +31,11 @@ void decode(CpuContext& cpu, const DecodeTask& task) {
   }
 }
 
-ImageHeader read_header(Bytes file) { return read_jpeg_frame(file).header; }
+ImageHeader read_header(Bytes file) {
+  ImageHeader header = read_jpeg_frame(file).header;
+  header.max_reduction = 8;
+  return header;
+}
 
 }  // namespace
 

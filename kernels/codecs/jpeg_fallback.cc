@@ -113,6 +113,8 @@ bool try_decode(Scratchpad& scratch, const DecodeTask& task, const JpegFrame& fr
     }
     format = select_output(info, task.format);
     info->dct_method = task.fast_idct ? JDCT_IFAST : JDCT_ISLOW;
+    info->scale_num = 1;
+    info->scale_denom = task.reduction;
     jpeg_start_decompress(info);
   });
 
@@ -162,7 +164,8 @@ void decode_with_libjpeg(Scratchpad& scratch, const DecodeTask& task, bool is_kn
   constexpr int64_t kChromaRowsBelow = 2;
   Reach reach = {.height = full_height, .all_columns = false, .reads_to_end = true};
   if (has_end && is_known_sound) {
-    reach.height = std::min(full_height, task.window.bottom() + kChromaRowsBelow);
+    reach.height =
+        std::min(full_height, (task.window.bottom() + kChromaRowsBelow) * task.reduction);
     reach.reads_to_end = false;
   }
   if (!try_decode(scratch, task, frame, reach, has_end)) {

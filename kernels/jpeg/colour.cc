@@ -8,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "stoker/kernels/jpeg/colour.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <stoker/kernels/jpeg/dot-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace stoker::kernels::jpeg::HWY_NAMESPACE {
@@ -63,17 +64,12 @@ void convert_halved(const ColourRow& row, const HalvedChroma& chroma) {
 
 #else
 
-namespace hn = hwy::HWY_NAMESPACE;
-
 // Pixels are taken in pairs. The first and the second of each have a vector of their own, which
 // needs no shuffle to split or join.
-constexpr hn::CappedTag<uint8_t, kColourSlack> kBytes;
-constexpr hn::Repartition<int16_t, decltype(kBytes)> kShorts;
+constexpr hn::Repartition<uint8_t, decltype(kShorts)> kBytes;
 constexpr hn::Repartition<uint16_t, decltype(kBytes)> kPairs;
-constexpr hn::Repartition<int32_t, decltype(kBytes)> kInts;
 constexpr hn::Rebind<uint8_t, decltype(kShorts)> kHalfBytes;
 constexpr int kPixels = hn::MaxLanes(kBytes);
-using Shorts = hn::Vec<hn::CappedTag<int16_t, kColourSlack / 2> >;
 
 struct Pairs {
   Shorts first;
@@ -96,12 +92,8 @@ HWY_INLINE Pairs load_pairs(const uint8_t* samples, int16_t centre) {
 
 HWY_INLINE Rgb to_rgb(Shorts luma, Shorts blue, Shorts red) {
   const auto green_part = [](Shorts pairs) HWY_ATTR {
-    const auto factors =
-        hn::Set(kInts, kGreenFromRed * 65536 + static_cast<uint16_t>(kGreenFromBlue));
-    auto odd = hn::Zero(kInts);
-    const auto even = hn::ReorderWidenMulAccumulate(kInts, pairs, hn::BitCast(kShorts, factors),
-                                                    hn::Set(kInts, kHalf), odd);
-    return hn::ShiftRight<15>(hn::RearrangeToOddPlusEven(even, odd));
+    const Ints factors = hn::Set(kInts, factor_pair(kGreenFromBlue, kGreenFromRed));
+    return hn::ShiftRight<15>(hn::Add(dot(pairs, factors), hn::Set(kInts, kHalf)));
   };
   const Shorts green =
       hn::ReorderDemote2To(kShorts, green_part(hn::InterleaveLower(kShorts, blue, red)),

@@ -9,6 +9,7 @@
 #define HWY_TARGET_INCLUDE "stoker/kernels/jpeg/idct.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <stoker/kernels/jpeg/dot-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace stoker::kernels::jpeg::HWY_NAMESPACE {
@@ -62,27 +63,12 @@ bool transform_blocks(const int16_t* in, const int16_t* quantizers, uint8_t* out
 
 #else
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-// Each block has 128 bits of a vector, within which shuffles are cheap.
-constexpr hn::CappedTag<int16_t, kGroupBlocks * 8> kShorts;
-constexpr hn::Repartition<int32_t, decltype(kShorts)> kInts;
 constexpr hn::Rebind<uint8_t, decltype(kShorts)> kPixels;
 constexpr int kBlocksAtOnce = hn::MaxLanes(kShorts) / 8;
 constexpr int kLine = kGroupBlocks * 8;
-using Shorts = hn::Vec<hn::CappedTag<int16_t, kGroupBlocks * 8> >;
-using Ints = hn::Vec<hn::CappedTag<int32_t, kGroupBlocks * 4> >;
-
-// Multiplies neighbouring values by the two halves of a factor, and adds the products.
-HWY_INLINE Ints dot(Shorts pairs, Ints factors) {
-  Ints odd = hn::Zero(kInts);
-  const Ints even = hn::ReorderWidenMulAccumulate(kInts, pairs, hn::BitCast(kShorts, factors),
-                                                  hn::Zero(kInts), odd);
-  return hn::RearrangeToOddPlusEven(even, odd);
-}
 
 constexpr int32_t basis_pair(int x, int u, int v) {
-  return kBasis[x][v] * 65536 + static_cast<uint16_t>(kBasis[x][u]);
+  return factor_pair(kBasis[x][u], kBasis[x][v]);
 }
 
 // The weights of frequencies `U` and `V` in each of the first four outputs.
@@ -177,8 +163,7 @@ bool inverse_transform(const int16_t* groups, int first, int end, const GroupQua
                        uint8_t* out, ptrdiff_t stride) {
   bool is_in_range = true;
   for (int block = first / kBlocksAtOnce * kBlocksAtOnce; block < end; block += kBlocksAtOnce) {
-    const int16_t* in =
-        groups + block / kGroupBlocks * kGroupSize + place_in_group(block % kGroupBlocks, 0, 0);
+    const int16_t* in = groups + block_origin(block);
     is_in_range &= transform_blocks(in, quantizers.values.data(), out + 8 * block, stride);
   }
   return is_in_range;

@@ -38,6 +38,11 @@ constexpr int place_in_group(int block, int row, int column) {
   return (line * kGroupBlocks + block) * 8 + kColumnSlot[column % 4] * 2 + kIsSecondRow[row];
 }
 
+/// Where consecutive groups hold a block's DC coefficient.
+constexpr int block_origin(int block) {
+  return block / kGroupBlocks * kGroupSize + place_in_group(block % kGroupBlocks, 0, 0);
+}
+
 /// A component's quantizers, laid out like the coefficients of a group.
 struct alignas(64) GroupQuantizers {
   std::array<int16_t, kGroupSize> values;

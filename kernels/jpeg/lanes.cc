@@ -76,8 +76,7 @@ void prepare(Lanes& lanes, const Scan& scan) {
       const int slot =
           c > 0 ? first_slot(sampling, c) + unit
                 : block / sampling.across * 8 + unit * sampling.across + block % sampling.across;
-      const int origin =
-          slot / kGroupBlocks * kGroupSize + place_in_group(slot % kGroupBlocks, 0, 0);
+      const int origin = block_origin(slot);
       std::ranges::transform(kPlaceInBlock, &lanes.places[cursor + 1],
                              [origin](int place) { return origin + place; });
     }

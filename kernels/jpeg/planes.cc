@@ -113,12 +113,17 @@ bool PlaneDecoder::transform_cell(int lane, const UnitBox& box,
   for (int c = 0; c < std::ssize(quantizers_); ++c) {
     const int across = c == 0 ? scan_.sampling.across : 1;
     const int down = c == 0 ? scan_.sampling.down : 1;
+    const Plane& plane = planes[c];
+    const int first = first_unit * across;
+    const int end = job.cell_end * across;
     for (int y = 0; y < down; ++y) {
-      uint8_t* out = planes[c].row(((job.row - box.top) * down + y) * 8) +
-                     column * units_per_cell_ * across * 8;
-      is_in_range &= inverse_transform(&coefficients[(first_slot(scan_.sampling, c) + 8 * y) * 64],
-                                       first_unit * across, job.cell_end * across, quantizers_[c],
-                                       out, planes[c].stride);
+      const int16_t* in = &coefficients[(first_slot(scan_.sampling, c) + 8 * y) * 64];
+      uint8_t* out = plane.row(((job.row - box.top) * down + y) * plane.block.height) +
+                     column * units_per_cell_ * across * plane.block.width;
+      is_in_range &=
+          plane.block.height == 8
+              ? inverse_transform(in, first, end, quantizers_[c], out, plane.stride)
+              : reduced_transform(in, first, end, quantizers_[c], plane.block, out, plane.stride);
     }
   }
   std::fill_n(coefficients.begin(), units_per_cell_ * scan_.sampling.blocks() * 64, 0);

@@ -2,6 +2,7 @@
 
 #include <stoker/kernels/jpeg/index.h>
 #include <stoker/kernels/jpeg/lanes.h>
+#include <stoker/kernels/jpeg/reduced_idct.h>
 
 namespace stoker::kernels::jpeg {
 
@@ -9,6 +10,7 @@ namespace stoker::kernels::jpeg {
 struct Plane {
   uint8_t* data = nullptr;
   ptrdiff_t stride = 0;
+  BlockSize block;
 
   uint8_t* row(ptrdiff_t y) const { return data + y * stride; }
 };

@@ -92,8 +92,8 @@ class HeaderReader {
     scan_.sampling = {.components = 3, .across = parts[1] >> 4, .down = parts[1] & 15};
     denies_ycbcr_ |= parts[0] == 'R' && parts[3] == 'G' && parts[6] == 'B';
     const bool are_distinct = parts[0] != parts[3] && parts[0] != parts[6] && parts[3] != parts[6];
-    // libjpeg interpolates chroma only if it has more than two columns.
-    const bool is_interpolated = (parts[1] == 0x21 || parts[1] == 0x22) && scan_.width > 4;
+    const bool is_interpolated =
+        (parts[1] == 0x21 || parts[1] == 0x22) && scan_.width >= kLeastInterpolatedWidth;
     return are_distinct && (parts[1] == 0x11 || is_interpolated);
   }
 

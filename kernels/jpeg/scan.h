@@ -13,6 +13,9 @@ inline constexpr int kCellWidth = 64;
 /// The most 8 x 8 blocks in a cell.
 inline constexpr int kMaxCellBlocks = 24;
 
+/// In a narrower image, libjpeg repeats chroma where it would interpolate.
+inline constexpr int kLeastInterpolatedWidth = 5;
+
 /// For each coefficient in the order of the file, its row times 8 plus its column.
 inline constexpr std::array<uint8_t, 64> kZigzag = [] {
   std::array<uint8_t, 64> order{};

@@ -12,46 +12,73 @@ namespace {
 // leave lanes idle more often, at their ends.
 constexpr int kStripBytes = 192 << 10;
 
-// The units that hold pixels `first` to `end` of an axis, and the chroma that they interpolate.
-std::pair<int, int> units_for(int64_t first, int64_t end, int extent, int factor, bool has_chroma) {
-  const int margin = has_chroma ? factor - 1 : 0;
-  return {std::max<int64_t>(first - margin, 0) / (8 * factor),
-          (std::min<int64_t>(end + margin, extent) - 1) / (8 * factor) + 1};
+// One axis of the image that is made.
+struct Axis {
+  int extent;  // In pixels, as are the others.
+  int unit;
+  int chroma_unit;
+
+  bool is_halved() const { return chroma_unit < unit; }
+
+  // The units that hold pixels `first` to `end`, and the chroma that they interpolate.
+  std::pair<int, int> units_for(int64_t first, int64_t end, bool has_chroma) const {
+    const int margin = has_chroma && is_halved() ? 1 : 0;
+    return {std::max<int64_t>(first - margin, 0) / unit,
+            (std::min<int64_t>(end + margin, extent) - 1) / unit + 1};
+  }
+};
+
+// Rows, then columns. When libjpeg reduces, it reduces 4:2:0 chroma less instead of upsampling it,
+// and at an eighth it repeats 4:2:2 chroma.
+std::pair<Axis, Axis> axes_of(const Scan& scan, int reduction) {
+  const Sampling sampling = scan.sampling;
+  const int block = 8 / reduction;
+  const int chroma = reduction > 1 ? block * sampling.down : block;
+  return {{(scan.height - 1) / reduction + 1, block * sampling.down, chroma},
+          {(scan.width - 1) / reduction + 1, block * sampling.across,
+           block == 1 ? sampling.across : chroma}};
 }
 
 class WindowDecoder {
  public:
   WindowDecoder(Scratchpad& scratch, const Scan& scan, const ImageWindow& window,
-                PixelFormat format, uint8_t* out)
+                PixelFormat format, uint8_t* out, int reduction)
       : scan_(scan),
-        sampling_(scan.sampling),
         window_(window),
         format_(format),
         out_(out),
-        components_(format == PixelFormat::Gray ? 1 : sampling_.components) {
-    std::tie(box_.top, box_.bottom) =
-        units_for(window.top, window.bottom(), scan.height, sampling_.down, components_ > 1);
+        components_(format == PixelFormat::Gray ? 1 : scan.sampling.components) {
+    std::tie(down_, across_) = axes_of(scan, reduction);
+    std::tie(box_.top, box_.bottom) = down_.units_for(window.top, window.bottom(), components_ > 1);
     std::tie(box_.left, box_.right) =
-        units_for(window.left, window.right(), scan.width, sampling_.across, components_ > 1);
-    const int per_cell = sampling_.units_per_cell();
-    const int cells = (box_.right - 1) / per_cell + 1 - box_.left / per_cell;
-    left_ = box_.left / per_cell * kCellWidth;
+        across_.units_for(window.left, window.right(), components_ > 1);
+    const int per_cell = scan.sampling.units_per_cell();
+    const int first_unit = box_.left / per_cell * per_cell;
+    const int units = ((box_.right - 1) / per_cell + 1) * per_cell - first_unit;
+    left_ = first_unit * across_.unit;
 
     const int rows = box_.bottom - box_.top;
-    const int most_rows = std::max(1, kStripBytes / (cells * per_cell * sampling_.blocks() * 64));
+    const int unit_bytes = down_.unit * across_.unit + 2 * down_.chroma_unit * across_.chroma_unit;
+    const int most_rows = std::max(1, kStripBytes / (units * unit_bytes));
     strip_rows_ = (rows - 1) / ((rows - 1) / most_rows + 1) + 1;
     for (int c = 0; c < components_; ++c) {
       // The gap after a row takes the neighbours of its last sample and of the next row's first.
-      const ptrdiff_t stride = cells * kCellWidth / (c == 0 ? 1 : sampling_.across) + kColourSlack;
+      const ptrdiff_t stride = units * (c == 0 ? across_.unit : across_.chroma_unit) + kColourSlack;
       const ptrdiff_t size = (strip_rows_ * plane_rows_per_unit(c) + 1) * stride;
       uint8_t* memory = scratch.allocate<uint8_t>(size + 2 * kColourSlack).data();
-      planes_[c] = {.data = memory + kColourSlack + stride, .stride = stride};
+      planes_[c] = {.data = memory + kColourSlack + stride,
+                    .stride = stride,
+                    .block = c == 0 ? BlockSize{8 / reduction, 8 / reduction}
+                                    : BlockSize{down_.chroma_unit, across_.chroma_unit}};
     }
     sums_ = scratch.allocate<int16_t>(chroma_sums_size(static_cast<int>(window.width))).data();
     rgb_row_ = scratch.allocate<uint8_t>(3 * window.width);
   }
 
   bool decode(Scratchpad& scratch, Index index) {
+    if (across_.is_halved() && across_.extent < kLeastInterpolatedWidth) {
+      return false;
+    }
     PlaneDecoder decoder(scratch, scan_, index, components_);
     int64_t y = window_.top;
     UnitBox strip = box_;
@@ -63,7 +90,7 @@ class WindowDecoder {
       repeat_chroma_edges(strip);
       // A strip's last row may need chroma from the next, so it waits above that strip's planes.
       const bool is_last = strip.bottom == box_.bottom;
-      const int64_t end = is_last ? window_.bottom() : strip.bottom * sampling_.unit_height() - 1;
+      const int64_t end = is_last ? window_.bottom() : strip.bottom * down_.unit - 1;
       for (; y < end; ++y) {
         write_row(static_cast<int>(y), strip.top);
       }
@@ -78,21 +105,21 @@ class WindowDecoder {
 
  private:
   int plane_rows_per_unit(int component) const {
-    return component == 0 ? sampling_.unit_height() : 8;
+    return component == 0 ? down_.unit : down_.chroma_unit;
   }
 
   void repeat_chroma_edges(const UnitBox& strip) {
-    if (sampling_.across == 1) {
+    if (!across_.is_halved()) {
       return;
     }
-    const int last = (scan_.width - 1 - left_) / 2;
+    const int last = (across_.extent - 1 - left_) / 2;
     for (int c = 1; c < components_; ++c) {
-      for (int y = 0; y < (strip.bottom - strip.top) * 8; ++y) {
+      for (int y = 0; y < (strip.bottom - strip.top) * down_.chroma_unit; ++y) {
         uint8_t* row = planes_[c].row(y);
         if (window_.left == 0) {
           row[-1] = row[0];
         }
-        if (window_.right() == scan_.width) {
+        if (window_.right() == across_.extent) {
           row[last + 1] = row[last];
         }
       }
@@ -102,8 +129,7 @@ class WindowDecoder {
   void write_row(int y, int strip_top) {
     const int64_t row_bytes = window_.width * channel_count(format_);
     uint8_t* out = out_ + (y - window_.top) * row_bytes;
-    const uint8_t* luma =
-        planes_[0].row(y - strip_top * sampling_.unit_height()) + (window_.left - left_);
+    const uint8_t* luma = planes_[0].row(y - strip_top * down_.unit) + (window_.left - left_);
     if (components_ == 1 && format_ != PixelFormat::YCbCr) {
       convert_pixels(luma, PixelFormat::Gray, out, format_, window_.width);
       return;
@@ -127,20 +153,21 @@ class WindowDecoder {
   }
 
   void convert_colour(const ColourRow& row, int y, int strip_top) const {
-    const int64_t column = (window_.left - left_) >> (sampling_.across - 1);
+    const int64_t column = (window_.left - left_) / (across_.is_halved() ? 2 : 1);
     const auto chroma_at = [&](int chroma_row) {
-      return std::array<const uint8_t*, 2>{planes_[1].row(chroma_row - strip_top * 8) + column,
-                                           planes_[2].row(chroma_row - strip_top * 8) + column};
+      const int row_in_strip = chroma_row - strip_top * down_.chroma_unit;
+      return std::array<const uint8_t*, 2>{planes_[1].row(row_in_strip) + column,
+                                           planes_[2].row(row_in_strip) + column};
     };
-    if (sampling_.across == 1) {
+    if (!across_.is_halved()) {
       const auto [blue, red] = chroma_at(y);
       convert_row(row, blue, red);
       return;
     }
-    const bool is_halved_down = sampling_.down == 2;
+    const bool is_halved_down = down_.is_halved();
     const int near = is_halved_down ? y / 2 : y;
     const int far =
-        is_halved_down ? std::clamp(near + (y % 2 == 1 ? 1 : -1), 0, (scan_.height - 1) / 2) : y;
+        is_halved_down ? std::clamp(near + (y % 2 == 1 ? 1 : -1), 0, (down_.extent - 1) / 2) : y;
     convert_row(row, {.near = chroma_at(near),
                       .far = chroma_at(far),
                       .is_halved_down = is_halved_down,
@@ -149,11 +176,12 @@ class WindowDecoder {
   }
 
   const Scan& scan_;
-  Sampling sampling_;
   ImageWindow window_;
   PixelFormat format_;
   uint8_t* out_;
   int components_;
+  Axis down_{};
+  Axis across_{};
   UnitBox box_;
   int left_ = 0;        // The image's column at which the planes start.
   int strip_rows_ = 0;  // In units.
@@ -165,9 +193,9 @@ class WindowDecoder {
 }  // namespace
 
 bool decode_window(Scratchpad& scratch, const Scan& scan, Index index, const ImageWindow& window,
-                   PixelFormat format, uint8_t* out) {
+                   PixelFormat format, uint8_t* out, int reduction) {
   Scratchpad::Scope scope(scratch);
-  return WindowDecoder(scratch, scan, window, format, out).decode(scratch, index);
+  return WindowDecoder(scratch, scan, window, format, out, reduction).decode(scratch, index);
 }
 
 }  // namespace stoker::kernels::jpeg

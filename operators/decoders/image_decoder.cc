@@ -24,6 +24,30 @@ std::optional<PixelFormat> pixel_format(ImageType type) {
   return std::nullopt;
 }
 
+/// The window of the reduced image whose edges are nearest to those of `window`.
+Box reduced_window(const Box& window, const Shape& size, int reduction) {
+  Box reduced = window;
+  for (int axis = 0; axis < 2; ++axis) {
+    const auto edge = [&](int64_t at) {
+      return at == size[axis] ? kernels::reduced_extent(at, reduction)
+                              : (at + reduction / 2) / reduction;
+    };
+    reduced.start[axis] = edge(window.start[axis]);
+    reduced.shape[axis] = edge(window.start[axis] + window.shape[axis]) - reduced.start[axis];
+  }
+  return reduced;
+}
+
+/// The most that a window of `shape` can be reduced and still have the size `least`.
+int choose_reduction(const Shape& shape, const std::vector<int64_t>& least, int max_reduction) {
+  int reduction = least.empty() ? 1 : max_reduction;
+  while (reduction > 1 &&
+         (shape[0] / reduction < least.front() || shape[1] / reduction < least.back())) {
+    reduction /= 2;
+  }
+  return reduction;
+}
+
 /// Decodes `box`, which is relative to the task's window, into `out`.
 void decode_region(CpuContext& cpu, kernels::DecodeTask task, const Box& box,
                    std::span<uint8_t> out) {
@@ -49,24 +73,32 @@ void decode_region(CpuContext& cpu, kernels::DecodeTask task, const Box& box,
 
 TensorSpec ImageDecoder::infer_decoded(const TensorSpec& encoded, const Shape& size) const {
   check_encoded(encoded);
+  require(downscale_to.size() <= 2 &&
+              std::ranges::all_of(downscale_to, [](int64_t extent) { return extent > 0; }),
+          "'downscale_to' is ", downscale_to,
+          ", but must be a positive height and width, or one number for both");
+  const Shape known = downscale_to.empty() ? size : unknown_size();
   const std::optional<PixelFormat> format = pixel_format(output_type);
   return {
-      DType::UInt8, {size[0], size[1], format ? channel_count(*format) : kUnknownExtent}, "HWC"};
+      DType::UInt8, {known[0], known[1], format ? channel_count(*format) : kUnknownExtent}, "HWC"};
 }
 
 void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_window) const {
   const kernels::ImageHeader header = read_header(sample);
   const Shape size = {header.height(), header.width()};
-  const Box window = choose_window(size);
-  require(window.is_inside(size), "the window ", window, " is not inside the image, which has ",
+  const Box chosen = choose_window(size);
+  require(chosen.is_inside(size), "the window ", chosen, " is not inside the image, which has ",
           size[0], " rows and ", size[1], " columns; to pad it, decode the image and use 'crop'");
+  const int reduction = choose_reduction(chosen.shape, downscale_to, header.max_reduction);
+  const Box window = reduced_window(chosen, size, reduction);
 
   const kernels::DecodeTask task{
       .file = sample.input(0).values<uint8_t>(),
       .header = header,
       .window = {window.start[0], window.start[1], window.shape[0], window.shape[1]},
       .format = pixel_format(output_type).value_or(header.format),
-      .fast_idct = use_fast_idct};
+      .fast_idct = use_fast_idct,
+      .reduction = reduction};
   if (task.window.empty()) {
     decode_image(sample.cpu(), task);  // No region will be asked for, but the file is checked.
   }

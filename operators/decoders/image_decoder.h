@@ -9,6 +9,7 @@ namespace stoker::operators {
 struct ImageDecoder : EncodedImageArguments {
   ImageType output_type = ImageType::Rgb;
   bool use_fast_idct = false;
+  std::vector<int64_t> downscale_to;
 
   template <class Op>
   static void describe_decoder(Schema<Op>& schema) {
@@ -18,7 +19,13 @@ struct ImageDecoder : EncodedImageArguments {
              "The colour space. YCbCr is BT.601 in studio range. `ANY_DATA` gives one channel for "
              "a grey file, four for an RGBA file and otherwise three. Alpha is never blended.")
         .arg("use_fast_idct", &ImageDecoder::use_fast_idct,
-             "Decode JPEG with a less accurate inverse transform, which saves a few percent.")
+             "Decode JPEG with libjpeg's less accurate inverse transform. That is slower than the "
+             "default, since it cannot use the index.")
+        .arg("downscale_to", &ImageDecoder::downscale_to,
+             "For large photographs that are resized next: a height and a width, or one number for "
+             "both. A JPEG file is decoded at 1/2, 1/4 or 1/8 scale, the smallest that leaves the "
+             "output at least this large. That is approximate, and moves the window's edges to "
+             "the nearest reduced pixel. Windows are still given at full scale.")
         .hints({"affine", "cache_batch_copy", "cache_debug", "cache_size", "cache_threshold",
                 "cache_type", "device_memory_padding", "device_memory_padding_jpeg2k",
                 "host_memory_padding", "host_memory_padding_jpeg2k", "hw_decoder_load",

@@ -184,7 +184,7 @@ class Pipeline:
                     raise ArgumentError(f"output {index}: {error}") from None
                 raise ArgumentError(
                     f"output {index} must be a node, a number or an array, not {output!r:.80}; "
-                    "unpack a list of nodes with *"
+                    "unpack a list with *nodes, or a dict with *nodes.values()"
                 ) from None
         calls = {node: node._node.before_transfers() for node in self._nodes}
         roots = [*nodes, *(node for node, call in calls.items() if call.is_preserved())]

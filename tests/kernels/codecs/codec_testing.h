@@ -41,13 +41,18 @@ inline Data cropped(const Data& image, int64_t width, int channels, ImageWindow 
 }
 
 /// Decodes a window, and checks that nothing is written after it.
-inline Data decode(const Data& file, ImageWindow window, PixelFormat format = PixelFormat::Rgb) {
+inline Data decode(const Data& file, ImageWindow window, PixelFormat format = PixelFormat::Rgb,
+                   int reduction = 1) {
   static CpuContext cpu;
   const ImageHeader header = read_image_header(file);
   const Data guard(64, 0xA5);
   Data out(window.height * window.width * channel_count(format) + guard.size(), guard[0]);
-  decode_image(
-      cpu, {.file = file, .header = header, .window = window, .format = format, .out = out.data()});
+  decode_image(cpu, {.file = file,
+                     .header = header,
+                     .window = window,
+                     .format = format,
+                     .reduction = reduction,
+                     .out = out.data()});
   EXPECT_EQ(Data(out.end() - std::ssize(guard), out.end()), guard);
   out.resize(out.size() - guard.size());
   return out;

@@ -13,6 +13,10 @@ inline void forget_jpeg_files() {
   jpeg::IndexCache::of_process().set_budget(jpeg::IndexCache::kDefaultBudget);
 }
 
+inline int random_reduction(std::mt19937& random) {
+  return 1 << std::max(0, between(random, -3, 3));
+}
+
 /// Decodes a window with entries of the index spoiled. Only the sanitizers can object.
 inline void decode_with_wrong_index(const jpeg::Scan& scan, std::mt19937& random) {
   static Scratchpad scratch;
@@ -25,9 +29,11 @@ inline void decode_with_wrong_index(const jpeg::Scan& scan, std::mt19937& random
     entry.set_position(static_cast<uint32_t>(positions[random() % positions.size()]));
     entry.predictors[random() % 3] = static_cast<int16_t>(random() >> random() % 32);
   }
-  const ImageWindow window = random_window(random, scan.height, scan.width);
+  const int reduction = random_reduction(random);
+  const ImageWindow window = random_window(random, reduced_extent(scan.height, reduction),
+                                           reduced_extent(scan.width, reduction));
   Data out(window.height * window.width * 3);
-  decode_window(scratch, scan, index, window, PixelFormat::Rgb, out.data());
+  decode_window(scratch, scan, index, window, PixelFormat::Rgb, out.data(), reduction);
 }
 
 /// Says what is wrong with how `file`, which may be any bytes, is decoded, or returns "". Each
@@ -49,19 +55,26 @@ inline std::string find_misbehaviour(const Data& file) {
 
   static CpuContext cpu;
   forget_jpeg_files();
-  const Data whole = reference_decode(file);
+  const int reduction = random_reduction(random);
+  const int64_t width = reduced_extent(header.width(), reduction);
+  const Data whole = reference_decode(file, JCS_RGB, reduction);
   std::optional<std::string> first_error;
   for (int epoch = 0; epoch < 3; ++epoch) {
-    const ImageWindow window = random_window(random, header.height(), header.width());
+    const ImageWindow window =
+        random_window(random, reduced_extent(header.height(), reduction), width);
     Data out(window.height * window.width * 3);
     const std::string error = data_error([&] {
-      decode_image(cpu, {.file = file, .header = header, .window = window, .out = out.data()});
+      decode_image(cpu, {.file = file,
+                         .header = header,
+                         .window = window,
+                         .reduction = reduction,
+                         .out = out.data()});
     });
     if (first_error.value_or(error) != error) {
       return concat("the error was \"", *first_error, "\" and then \"", error, '"');
     }
     first_error = error;
-    if (error.empty() && (whole.empty() || out != cropped(whole, header.width(), 3, window))) {
+    if (error.empty() && (whole.empty() || out != cropped(whole, width, 3, window))) {
       return concat("the pixels are not libjpeg's in epoch ", epoch);
     }
   }

@@ -61,6 +61,23 @@ TEST(Jpeg, AnyWindowEqualsThatPartOfTheLibrarysFullDecode) {
   }
 }
 
+TEST(Jpeg, AnyReducedWindowEqualsThatPartOfTheLibrarysReducedDecode) {
+  for (unsigned seed = 0; seed < 900; ++seed) {
+    std::mt19937 random(seed);
+    const JpegRecipe recipe = random_recipe(random);
+    const Data file = encode_jpeg(recipe, random);
+    const int reduction = 2 << seed % 3;
+    const Data whole = reference_decode(file, JCS_RGB, reduction);
+    const int64_t width = reduced_extent(recipe.width, reduction);
+    for (int i = 0; i < 6; ++i) {
+      const ImageWindow window =
+          random_window(random, reduced_extent(recipe.height, reduction), width);
+      ASSERT_EQ(decode(file, window, PixelFormat::Rgb, reduction), cropped(whole, width, 3, window))
+          << "seed " << seed << ", window " << i;
+    }
+  }
+}
+
 TEST(Jpeg, EveryEdgeOfASubsampledWindowIsExact) {
   std::mt19937 random(1);
   constexpr int kSide = 35;

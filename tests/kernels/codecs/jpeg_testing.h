@@ -126,7 +126,6 @@ inline JpegRecipe baseline_recipe(std::mt19937& random) {
 /// Appends the image's rows. It holds no object that an error's jump would have to destroy.
 inline void read_rows(jpeg_decompress_struct& info, J_COLOR_SPACE color_space, Data& row,
                       Data& image) {
-  jpeg_read_header(&info, TRUE);
   if (info.num_components != 4) {
     info.out_color_space = color_space;
   }
@@ -147,7 +146,8 @@ inline void read_rows(jpeg_decompress_struct& info, J_COLOR_SPACE color_space, D
 }
 
 /// The whole image by libjpeg's defaults, in RGB or grey. Empty if libjpeg fails.
-inline Data reference_decode(const Data& file, J_COLOR_SPACE color_space = JCS_RGB) {
+inline Data reference_decode(const Data& file, J_COLOR_SPACE color_space = JCS_RGB,
+                             int reduction = 1) {
   static thread_local std::jmp_buf on_error;
   jpeg_decompress_struct info{};
   jpeg_error_mgr errors{};
@@ -159,6 +159,8 @@ inline Data reference_decode(const Data& file, J_COLOR_SPACE color_space = JCS_R
   Data image;
   if (setjmp(on_error) == 0) {
     jpeg_mem_src(&info, file.data(), file.size());
+    jpeg_read_header(&info, TRUE);
+    info.scale_denom = reduction;
     read_rows(info, color_space, row, image);
   } else {
     image.clear();

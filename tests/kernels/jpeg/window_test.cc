@@ -17,13 +17,12 @@ class IndexedFile {
   }
 
   const Data& file() const { return file_; }
-  Index index() const { return index_; }
 
   // Empty if it declines.
-  Data decode(const ImageWindow& window, PixelFormat format = PixelFormat::Rgb) {
+  Data decode(const ImageWindow& window, PixelFormat format = PixelFormat::Rgb, int reduction = 1) {
     const size_t size = window.height * window.width * channel_count(format);
     Data out(size + 256, 0xA5);
-    if (!scan_ || !decode_window(scratch_, *scan_, index_, window, format, out.data())) {
+    if (!scan_ || !decode_window(scratch_, *scan_, index_, window, format, out.data(), reduction)) {
       return {};
     }
     EXPECT_EQ(std::count(out.begin() + static_cast<ptrdiff_t>(size), out.end(), 0xA5), 256);
@@ -38,7 +37,8 @@ class IndexedFile {
   std::vector<IndexEntry> index_;
 };
 
-void expect_windows_match(const JpegRecipe& recipe, std::mt19937& random, int count) {
+void expect_windows_match(const JpegRecipe& recipe, std::mt19937& random, int count,
+                          int reduction = 1) {
   constexpr std::array<std::pair<PixelFormat, J_COLOR_SPACE>, 4> kFormats = {
       {{PixelFormat::Rgb, JCS_RGB},
        {PixelFormat::Rgb, JCS_RGB},
@@ -46,14 +46,16 @@ void expect_windows_match(const JpegRecipe& recipe, std::mt19937& random, int co
        {PixelFormat::Gray, JCS_GRAYSCALE}}};
   const auto [format, color_space] = kFormats[random() % kFormats.size()];
   const Data file = encode_jpeg(recipe, random);
-  const Data whole = reference_decode(file, color_space);
+  const Data whole = reference_decode(file, color_space, reduction);
+  const int64_t height = reduced_extent(recipe.height, reduction);
+  const int64_t width = reduced_extent(recipe.width, reduction);
   testing::for_each_simd_target([&] {
     IndexedFile indexed(file);
-    ASSERT_TRUE(indexed.decode({.height = recipe.height, .width = recipe.width}, format) == whole);
+    ASSERT_TRUE(indexed.decode({.height = height, .width = width}, format, reduction) == whole);
     for (int i = 0; i < count; ++i) {
-      const ImageWindow window = random_window(random, recipe.height, recipe.width);
-      ASSERT_TRUE(indexed.decode(window, format) ==
-                  cropped(whole, recipe.width, channel_count(format), window));
+      const ImageWindow window = random_window(random, height, width);
+      ASSERT_TRUE(indexed.decode(window, format, reduction) ==
+                  cropped(whole, width, channel_count(format), window));
     }
   });
 }
@@ -65,6 +67,16 @@ TEST(SeekableJpeg, AnyWindowEqualsLibjpegsOnEveryTarget) {
     JpegRecipe recipe = baseline_recipe(random);
     recipe.quality = static_cast<int>(seed % 100) + 1;
     expect_windows_match(recipe, random, 4);
+  }
+}
+
+TEST(SeekableJpeg, AnyReducedWindowEqualsLibjpegsOnEveryTarget) {
+  for (unsigned seed = 0; seed < 240 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    JpegRecipe recipe = baseline_recipe(random);
+    recipe.width = std::max(recipe.width, 17);
+    expect_windows_match(recipe, random, 4, 2 << seed % 3);
   }
 }
 
@@ -89,6 +101,9 @@ TEST(SeekableJpeg, StripsJoinWithoutASeam) {
           {.height = height, .width = width, .sampling = {luma_sampling, 0x11, 0x11}, .noise = 30},
           random, 2);
     }
+    expect_windows_match(
+        {.height = 150, .width = 4001, .sampling = {luma_sampling, 0x11, 0x11}, .noise = 30},
+        random, 1, 2);
   }
 }
 

@@ -175,3 +175,17 @@ def test_a_bad_slice_is_explained(inputs, arguments, message):
 def test_a_crop_larger_than_the_image_is_explained():
     with pytest.raises(stoker.ArgumentError, match="10 rows and 20 columns"):
         decode(positions(10, 20), fn.decoders.image_crop, crop=[11, 5])
+
+
+@pytest.mark.parametrize(
+    "crop",
+    [
+        lambda images: fn.random_resized_crop(images, size=[24, 24], seed=3),
+        lambda images: fn.crop(fn.resize(images, resize_shorter=64), crop=[40, 40]),
+    ],
+)
+def test_a_crop_that_is_pushed_into_the_decoder_changes_no_bit(crop):
+    files = [encode(noise(height=150, width=260, seed=i), subsampling=i % 3) for i in range(6)]
+    expected = run(files, lambda _: crop(source([pillow(file) for file in files], np.uint8)))
+    for _ in ("without an index", "with one"):
+        assert_same(run(files, lambda encoded: crop(fn.decoders.image(encoded))), expected)
