@@ -6,6 +6,7 @@
 #include <stoker/kernels/crop_normalize/crop_normalize.h>
 #include <stoker/kernels/elementwise/evaluate.h>
 #include <stoker/kernels/elementwise/fit.h>
+#include <stoker/kernels/jpeg/gpu/decode.h>
 #include <stoker/kernels/lookup/lookup.h>
 #include <stoker/kernels/normalize/normalize.h>
 #include <stoker/kernels/pad/pad.h>
@@ -31,5 +32,6 @@ void run(GpuContext& /*gpu*/, std::span<const NormalizeTask> /*tasks*/) { absent
 void run(GpuContext& /*gpu*/, std::span<const PadTask> /*tasks*/) { absent(); }
 void run(GpuContext& /*gpu*/, std::span<const ReduceTask> /*tasks*/) { absent(); }
 void run(GpuContext& /*gpu*/, std::span<const ResampleTask> /*tasks*/) { absent(); }
+void jpeg::run(GpuContext& /*gpu*/, std::span<const PacketTask> /*tasks*/) { absent(); }
 
 }  // namespace stoker::kernels

@@ -8,7 +8,7 @@ target_compile_options(gpu_workloads PRIVATE -Og)
 
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cc kernels/*.cu)
 add_executable(gpu_kernel_tests ${sources})
-target_link_libraries(gpu_kernel_tests PRIVATE gpu_workloads GTest::gmock_main)
+target_link_libraries(gpu_kernel_tests PRIVATE gpu_workloads JPEG::JPEG GTest::gmock_main)
 target_compile_options(gpu_kernel_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
 
 file(GLOB sources CONFIGURE_DEPENDS pipeline/*.cc)
