@@ -1,4 +1,5 @@
 #include <stoker/operators/builtin.h>
+#include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
 
@@ -97,6 +98,7 @@ void register_builtin_operators(Registry& registry) {
   }
   registry.add(upload_schema());
   registry.add(download_schema());
+  registry.add(unpack_schema());
 }
 
 Registry& default_registry() {

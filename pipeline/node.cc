@@ -1,3 +1,4 @@
+#include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
 #include <stoker/pipeline/placement.h>
 #include <stoker/pipeline/transfer.h>
@@ -234,8 +235,13 @@ std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNo
   std::vector<DataNode> outputs;
   outputs.reserve(node->output_count);
   for (int output = 0; output < node->output_count; ++output) {
-    const DataNode data(node, output);
-    outputs.push_back(uploads_outputs ? upload(data, node->origin) : data);
+    outputs.emplace_back(node, output);
+  }
+  if (gives_packets(*node)) {
+    return {unpack(std::move(outputs))};
+  }
+  for (DataNode& data : outputs) {
+    data = uploads_outputs ? upload(data, node->origin) : data;
   }
   return outputs;
 }

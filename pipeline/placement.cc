@@ -1,3 +1,4 @@
+#include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/placement.h>
 
 #include <algorithm>
@@ -65,6 +66,8 @@ Placement::Placement(const Node& node, std::span<const Device> devices,
 
   require(choice != DeviceChoice::Mixed || schema.allows_mixed,
           R"('device' is "mixed", which only decoders take; use "cpu" or "gpu")");
+  require(choice == DeviceChoice::Mixed || !gives_packets(node), "'", kDecodeOnGpu,
+          R"(' works only in a pipeline, with device="mixed")");
   const bool wants_gpu = choice ? choice != DeviceChoice::Cpu : input_device.is_gpu();
   runs_on_gpu = wants_gpu && schema.runs_on_gpu;
   if (!runs_on_gpu && gpu_operand) {

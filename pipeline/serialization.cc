@@ -1,3 +1,4 @@
+#include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
 #include <stoker/pipeline/registry.h>
 #include <stoker/pipeline/serialization.h>
@@ -55,7 +56,9 @@ class Writer {
     if (node.seed) {
       write({"seed", *node.seed}, *out.add_arguments());
     }
-    if (node.is_on_gpu || std::ranges::any_of(node.inputs, &DataNode::is_on_gpu)) {
+    if (gives_packets(node)) {
+      write({"device", "mixed"}, *out.add_arguments());
+    } else if (node.is_on_gpu || std::ranges::any_of(node.inputs, &DataNode::is_on_gpu)) {
       write({"device", node.is_on_gpu ? "gpu" : "cpu"}, *out.add_arguments());
     }
     if (node.preserve) {
@@ -105,10 +108,14 @@ class Reader {
       for (const format::Argument& argument : node.arguments()) {
         arguments.push_back({argument.name(), read(argument)});
       }
-      const std::vector<DataNode> outputs =
-          make_node(registry_.find(node.operator_name()), std::move(inputs), std::move(arguments),
-                    node.origin());
-      const Node& made = *outputs.front().producer();
+      const OperatorSchema& schema = registry_.find(node.operator_name());
+      DataNode output =
+          make_node(schema, std::move(inputs), std::move(arguments), node.origin()).front();
+      if (schema.allows_mixed && output.producer()->schema == &unpack_schema()) {
+        // The nodes that follow a decoder's own are stored too.
+        output = DataNode(output.producer()->inputs[PacketPorts::kHeader]);
+      }
+      const Node& made = *output.producer();
       require(made.schema->name == node.operator_name() &&
                   std::ranges::all_of(made.inputs,
                                       [&](const DataNode& input) {
@@ -116,7 +123,7 @@ class Reader {
                                       }),
               made.label(), " is stored without the transfers between devices that it needs");
       listed_.insert(&made);
-      graph_.entries.push_back({outputs.front().producer(), node.draw_index()});
+      graph_.entries.push_back({output.producer(), node.draw_index()});
     }
     for (const format::Output& output : stored.outputs()) {
       graph_.outputs.push_back(read(output));

@@ -1,5 +1,6 @@
 #include <stoker/operators/builtin.h>
 #include <stoker/pipeline/eager/eager_call.h>
+#include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
 #include <stoker/pipeline/transfer.h>
 
@@ -34,7 +35,8 @@ std::vector<DataNode> call(std::string_view name, std::vector<DataNode> inputs,
 /// The same value, as the operator that computed it gave it.
 DataNode before_transfers(DataNode data) {
   while (data.producer()->schema == &upload_schema() ||
-         data.producer()->schema == &download_schema()) {
+         data.producer()->schema == &download_schema() ||
+         data.producer()->schema == &unpack_schema()) {
     data = DataNode(data.producer()->inputs[0]);
   }
   return data;

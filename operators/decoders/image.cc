@@ -12,7 +12,9 @@ struct DecodeImage : ImageDecoder {
     describe_decoder(schema);
   }
 
-  TensorSpec infer(const TensorSpec& in) const { return infer_decoded(in, unknown_size()); }
+  std::vector<TensorSpec> infer(const TensorSpec& in) const {
+    return infer_decoded(in, unknown_size());
+  }
 
   void run(Sample& sample) const {
     decode(sample, [](const Shape& size) { return Box::whole(size); });

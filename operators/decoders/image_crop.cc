@@ -13,7 +13,7 @@ struct DecodeImageCrop : ImageDecoder, CropArguments {
     CropArguments::describe(schema);
   }
 
-  TensorSpec infer(const TensorSpec& in) const {
+  std::vector<TensorSpec> infer(const TensorSpec& in) const {
     return infer_decoded(in, crop_extents(unknown_size(), "HW"));
   }
 

@@ -1,5 +1,8 @@
 #include <stoker/operators/decoders/image_decoder.h>
 
+#include <stoker/kernels/jpeg/index_cache.h>
+#include <stoker/pipeline/gpu_decoding.h>
+
 #include <algorithm>
 
 namespace stoker::operators {
@@ -69,9 +72,31 @@ void decode_region(CpuContext& cpu, kernels::DecodeTask task, const Box& box,
   }
 }
 
+/// Leaves the work to the GPU, if the file has an index and the task is one that it takes.
+bool output_packet(Sample& sample, const kernels::DecodeTask& task) {
+  namespace jpeg = kernels::jpeg;
+  if (task.fast_idct || task.reduction > 1 || task.header.orientation != kernels::Orientation{}) {
+    return false;
+  }
+  const std::optional<jpeg::Scan> scan = jpeg::read_scan(task.file);
+  if (!scan) {
+    return false;
+  }
+  const jpeg::KnownFile known = jpeg::IndexCache::of_process().find(jpeg::FileKey::of(task.file));
+  const std::optional<jpeg::PacketWriter> writer =
+      jpeg::PacketWriter::plan(*scan, known ? *known : jpeg::Index(), task.window, task.format);
+  if (writer) {
+    PacketPorts::output(sample, *writer);
+  }
+  return writer.has_value();
+}
+
 }  // namespace
 
-TensorSpec ImageDecoder::infer_decoded(const TensorSpec& encoded, const Shape& size) const {
+int ImageDecoder::output_count() const { return decode_on_gpu ? PacketPorts::kCount : 1; }
+
+std::vector<TensorSpec> ImageDecoder::infer_decoded(const TensorSpec& encoded,
+                                                    const Shape& size) const {
   check_encoded(encoded);
   require(downscale_to.size() <= 2 &&
               std::ranges::all_of(downscale_to, [](int64_t extent) { return extent > 0; }),
@@ -79,8 +104,9 @@ TensorSpec ImageDecoder::infer_decoded(const TensorSpec& encoded, const Shape& s
           ", but must be a positive height and width, or one number for both");
   const Shape known = downscale_to.empty() ? size : unknown_size();
   const std::optional<PixelFormat> format = pixel_format(output_type);
-  return {
+  const TensorSpec image{
       DType::UInt8, {known[0], known[1], format ? channel_count(*format) : kUnknownExtent}, "HWC"};
+  return decode_on_gpu ? PacketPorts::specs(image) : std::vector{image};
 }
 
 void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_window) const {
@@ -92,20 +118,27 @@ void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_
   const int reduction = choose_reduction(chosen.shape, downscale_to, header.max_reduction);
   const Box window = reduced_window(chosen, size, reduction);
 
-  const kernels::DecodeTask task{
+  kernels::DecodeTask task{
       .file = sample.input(0).values<uint8_t>(),
       .header = header,
       .window = {window.start[0], window.start[1], window.shape[0], window.shape[1]},
       .format = pixel_format(output_type).value_or(header.format),
       .fast_idct = use_fast_idct,
       .reduction = reduction};
+  const Shape shape = {window.shape[0], window.shape[1], channel_count(task.format)};
+  if (decode_on_gpu) {
+    if (!output_packet(sample, task)) {
+      task.out = PacketPorts::output_pixels(sample, shape);
+      decode_image(sample.cpu(), task);
+    }
+    return;
+  }
   if (task.window.empty()) {
     decode_image(sample.cpu(), task);  // No region will be asked for, but the file is checked.
   }
-  sample.output_by_region(0, {window.shape[0], window.shape[1], channel_count(task.format)},
-                          [task](Sample& current, const Box& box, const TensorView& out) {
-                            decode_region(current.cpu(), task, box, out.values<uint8_t>());
-                          });
+  sample.output_by_region(0, shape, [task](Sample& current, const Box& box, const TensorView& out) {
+    decode_region(current.cpu(), task, box, out.values<uint8_t>());
+  });
 }
 
 }  // namespace stoker::operators

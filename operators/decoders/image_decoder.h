@@ -10,6 +10,7 @@ struct ImageDecoder : EncodedImageArguments {
   ImageType output_type = ImageType::Rgb;
   bool use_fast_idct = false;
   std::vector<int64_t> downscale_to;
+  bool decode_on_gpu = false;
 
   template <class Op>
   static void describe_decoder(Schema<Op>& schema) {
@@ -26,6 +27,9 @@ struct ImageDecoder : EncodedImageArguments {
              "both. A JPEG file is decoded at 1/2, 1/4 or 1/8 scale, the smallest that leaves the "
              "output at least this large. That is approximate, and moves the window's edges to "
              "the nearest reduced pixel. Windows are still given at full scale.")
+        .arg("decode_on_gpu", &ImageDecoder::decode_on_gpu,
+             "With `device=\"mixed\"`, upload JPEG files compressed and decode them on the GPU, "
+             "once they have an index. The CPU decodes all others. The pixels are the same.")
         .hints({"affine", "cache_batch_copy", "cache_debug", "cache_size", "cache_threshold",
                 "cache_type", "device_memory_padding", "device_memory_padding_jpeg2k",
                 "host_memory_padding", "host_memory_padding_jpeg2k", "hw_decoder_load",
@@ -37,8 +41,10 @@ struct ImageDecoder : EncodedImageArguments {
   /// The height and width of an image that has not been seen.
   static Shape unknown_size() { return {kUnknownExtent, kUnknownExtent}; }
 
-  /// Checks the input, and gives the output's spec for a window of `size`, a height and a width.
-  TensorSpec infer_decoded(const TensorSpec& encoded, const Shape& size) const;
+  int output_count() const;
+
+  /// Checks the input, and gives the outputs' specs for a window of `size`, a height and a width.
+  std::vector<TensorSpec> infer_decoded(const TensorSpec& encoded, const Shape& size) const;
 
   /// Outputs the window, a box of rows and columns, that `choose_window` returns for the image's
   /// height and width. Only the part of it that later operators ask for is decoded.

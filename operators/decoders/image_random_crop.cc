@@ -13,7 +13,9 @@ struct DecodeImageRandomCrop : ImageDecoder, RandomCropArguments {
     RandomCropArguments::describe(schema);
   }
 
-  TensorSpec infer(const TensorSpec& in) const { return infer_decoded(in, unknown_size()); }
+  std::vector<TensorSpec> infer(const TensorSpec& in) const {
+    return infer_decoded(in, unknown_size());
+  }
 
   void run(Sample& sample) const {
     decode(sample,

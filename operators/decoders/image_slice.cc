@@ -15,7 +15,7 @@ struct DecodeImageSlice : ImageDecoder, SliceArguments {
 
   void validate() const { validate_slice(); }
 
-  TensorSpec infer(const InputSpecs& inputs) const {
+  std::vector<TensorSpec> infer(const InputSpecs& inputs) const {
     return infer_decoded(inputs[0], infer_slice(inputs, unknown_size(), "HW"));
   }
 

@@ -17,6 +17,7 @@ std::vector<std::string> example_names() {
   std::vector<std::string> names = default_registry().names();
   std::erase(names, upload_schema().name);
   std::erase(names, download_schema().name);
+  std::erase(names, "_decoders.unpack");  // Only `decode_on_gpu` makes its inputs.
   // Python does their work, so its tests cover them.
   std::erase(names, "_python_function");
   std::erase(names, "_readers.dataset");
