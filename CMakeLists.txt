@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Stoker VERSION 0.0.1 LANGUAGES C CXX)
 
 option(STOKER_PYTHON "Build the Python package" ON)
+option(STOKER_LMDB "Support a shared directory for the JPEG index" ON)
 option(STOKER_TESTS "Build the C++ tests" OFF)
 option(STOKER_BENCHMARKS "Build the C++ benchmarks" OFF)
 option(STOKER_EXAMPLES "Build the C++ examples" OFF)
@@ -15,7 +16,8 @@ include(cmake/layers.cmake)
 
 stoker_add_layer(core)
 stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads ${STOKER_CUDA_RUNTIME})
-stoker_add_layer(kernels ON_TOP_OF scratchpad USES hwy::hwy JPEG::JPEG PNG::PNG xxhash_header)
+stoker_add_layer(kernels ON_TOP_OF scratchpad
+  USES hwy::hwy JPEG::JPEG PNG::PNG xxhash_header lmdb_if_enabled)
 stoker_add_layer(pipeline ON_TOP_OF kernels
   USES protobuf::libprotobuf-lite ZLIB::ZLIB nlohmann_json::nlohmann_json)
 stoker_add_proto(pipeline pipeline.proto)

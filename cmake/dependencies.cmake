@@ -55,6 +55,17 @@ stoker_need(xxHash XXHASH_INCLUDE_DIR)
 add_library(xxhash_header INTERFACE IMPORTED)
 target_include_directories(xxhash_header INTERFACE ${XXHASH_INCLUDE_DIR})
 
+add_library(lmdb_if_enabled INTERFACE IMPORTED)
+if(STOKER_LMDB)
+  find_path(LMDB_INCLUDE_DIR lmdb.h)
+  find_library(LMDB_LIBRARY lmdb)
+  stoker_need(LMDB LMDB_INCLUDE_DIR AND LMDB_LIBRARY)
+  target_include_directories(lmdb_if_enabled INTERFACE ${LMDB_INCLUDE_DIR})
+  target_link_libraries(lmdb_if_enabled INTERFACE ${LMDB_LIBRARY})
+  set_source_files_properties(kernels/jpeg/store/lmdb_writer.cc PROPERTIES
+    COMPILE_DEFINITIONS STOKER_HAS_LMDB)
+endif()
+
 find_package(nlohmann_json 3.10 CONFIG QUIET)
 stoker_need(JSON nlohmann_json_FOUND)
 

@@ -36,6 +36,8 @@ LoaderStats& LoaderStats::operator+=(const LoaderStats& other) {
   tokens += other.tokens;
   truncated_tokens += other.truncated_tokens;
   padding_tokens += other.padding_tokens;
+  jpeg_index_hits += other.jpeg_index_hits;
+  jpeg_index_misses += other.jpeg_index_misses;
   seconds += other.seconds;
   waiting_seconds += other.waiting_seconds;
   return *this;

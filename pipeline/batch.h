@@ -39,6 +39,10 @@ struct LoaderStats {
   int64_t truncated_tokens = 0;
   int64_t padding_tokens = 0;
 
+  /// Of the samples that decoded JPEG files, those that found them all indexed, and the others.
+  int64_t jpeg_index_hits = 0;
+  int64_t jpeg_index_misses = 0;
+
   /// From asking for each epoch's first batch to getting its last.
   double seconds = 0;
   /// The part of that spent waiting for batches.

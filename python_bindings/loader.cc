@@ -97,6 +97,8 @@ py::dict describe_stats(const LoaderStats& stats) {
   described["tokens"] = stats.tokens;
   described["truncated_tokens"] = stats.truncated_tokens;
   described["padding_tokens"] = stats.padding_tokens;
+  described["jpeg_index_hits"] = stats.jpeg_index_hits;
+  described["jpeg_index_misses"] = stats.jpeg_index_misses;
   described["seconds"] = stats.seconds;
   described["waiting_seconds"] = stats.waiting_seconds;
   return described;

@@ -9,4 +9,5 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_pipeline(module);
   stoker::python::bind_worker_side(module);
   stoker::python::bind_workers(module);
+  stoker::python::bind_jpeg_index(module);
 }

@@ -2,6 +2,9 @@
 function(stoker_add_tests layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/operators/(.*examples|operator_checks)\\.cc$")
+  if(NOT STOKER_LMDB)
+    list(FILTER sources EXCLUDE REGEX "/kernels/jpeg/store/")
+  endif()
   add_executable(${layer}_tests ${sources})
   target_include_directories(${layer}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${layer}_tests PRIVATE stoker_${layer} GTest::gmock_main ${ARGN})
@@ -21,7 +24,7 @@ target_compile_options(operator_examples PRIVATE -O0)
 
 stoker_add_tests(core)
 stoker_add_tests(scratchpad)
-stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG)
+stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG xxhash_header lmdb_if_enabled)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators operator_examples JPEG::JPEG)
 

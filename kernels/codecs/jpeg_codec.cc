@@ -1,4 +1,5 @@
 #include <stoker/kernels/codecs/image_codec.h>
+#include <stoker/kernels/codecs/jpeg_codec.h>
 #include <stoker/kernels/codecs/jpeg_fallback.h>
 #include <stoker/kernels/codecs/jpeg_markers.h>
 #include <stoker/kernels/jpeg/index_cache.h>
@@ -38,6 +39,18 @@ ImageHeader read_header(Bytes file) {
 }
 
 }  // namespace
+
+jpeg::Index index_jpeg(Scratchpad& scratch, Bytes file, const ImageHeader& header) {
+  const std::optional<jpeg::Scan> scan = jpeg::read_scan(file);
+  const jpeg::Index index = scan ? make_index(scratch, *scan) : jpeg::Index();
+  if (index.empty()) {
+    std::array<uint8_t, 3> pixel{};
+    const DecodeTask probe = {
+        .file = file, .header = header, .window = {.height = 1, .width = 1}, .out = pixel.data()};
+    decode_with_libjpeg(scratch, probe, /*is_known_sound=*/false);
+  }
+  return index;
+}
 
 const ImageCodec kJpegCodec = {.read_header = read_header, .decode = decode};
 

@@ -28,6 +28,7 @@ void substitute(BatchState& batch, int sample) {
                     "the dataset; the last: ", *member.failure);
   }
   member.failure.reset();
+  member.jpeg_lookups = {};
   member.identity.index = batch.order.index(0, member.place, member.attempt);
 }
 

@@ -71,6 +71,9 @@ LoaderStats tally(const BatchState& batch) {
     stats.tokens += kept;
     stats.truncated_tokens += original - kept;
     stats.padding_tokens += padded - kept;
+    const auto [hits, misses] = member.jpeg_lookups;
+    stats.jpeg_index_hits += hits > 0 && misses == 0 ? 1 : 0;
+    stats.jpeg_index_misses += misses > 0 ? 1 : 0;
   }
   return stats;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stoker/kernels/jpeg/lookups.h>
 #include <stoker/pipeline/batch.h>
 #include <stoker/pipeline/executor/feed_queue.h>
 #include <stoker/pipeline/executor/first_error.h>
@@ -33,6 +34,7 @@ struct BatchState {
     /// The step that `tokens` come from, or null.
     const Plan::Step* counted_by = nullptr;
     TokenCount tokens;
+    kernels::jpeg::Lookups jpeg_lookups;
   };
 
   BatchState(int64_t its_number, BatchOrder its_order, BufferPool pool)

@@ -177,6 +177,7 @@ class SampleRunner::StepSample final : public Sample {
 
 void SampleRunner::run(int sample) {
   const Scratchpad::Scope scope(worker_.storage());
+  const kernels::jpeg::Lookups::Scope counting(batch_.members[sample].jpeg_lookups);
   begin(sample);
   for (const int step : stage_.runs) {
     run_step(batch_.plan.steps[step]);
@@ -185,6 +186,7 @@ void SampleRunner::run(int sample) {
 
 void SampleRunner::visit(int sample, FunctionRef<void(Sample&)> visitor) {
   const Scratchpad::Scope scope(worker_.storage());
+  const kernels::jpeg::Lookups::Scope counting(batch_.members[sample].jpeg_lookups);
   begin(sample);
   const Plan::Step& step = batch_.plan.steps[stage_.steps.front()];
   StepSample view(*this, step);

@@ -1,6 +1,6 @@
 """Fast, reproducible data loading for training, with DALI's API."""
 
-from . import eager, fn, math, pipeline, tensors, types
+from . import eager, fn, jpeg_index, math, pipeline, tensors, types
 from ._batch import Batch
 from ._errors import (
     ArgumentError,
@@ -35,6 +35,7 @@ __all__ = [
     "StokerWarning",
     "eager",
     "fn",
+    "jpeg_index",
     "math",
     "newaxis",
     "pipeline",

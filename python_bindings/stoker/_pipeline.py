@@ -444,6 +444,8 @@ class Pipeline:
     def _run(self) -> tuple[tuple[TensorList, ...], int]:
         """The next batch, and how many of its samples are not an iterator's padding."""
         built = self._build()
+        # Before the batch is taken, since a filter may turn a warning into an exception.
+        forward_native_warnings()
         if self._feeder is not None:
             self._feeder.request()
         lists, valid_count = self._waiting(built.run)()

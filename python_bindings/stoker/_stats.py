@@ -39,6 +39,9 @@ class LoaderStats:
     #: How long the loop waited for batches that were not ready.
     waiting_seconds: float
     seconds: float
+    #: Of the samples that decoded JPEG files, those that found them all indexed, and the others.
+    jpeg_index_hits: int
+    jpeg_index_misses: int
 
     @property
     def samples_per_second(self) -> float:
@@ -62,6 +65,11 @@ class LoaderStats:
         """The share of the padded tensors' elements that is padding."""
         return _ratio(self.padding_tokens, self.tokens + self.padding_tokens)
 
+    @property
+    def jpeg_index_hit_rate(self) -> float:
+        """Of the samples that decoded JPEG files, the share that found them indexed."""
+        return _ratio(self.jpeg_index_hits, self.jpeg_index_hits + self.jpeg_index_misses)
+
     def __str__(self) -> str:
         parts = [f"{self.samples} samples at {self.samples_per_second:.0f}/s"]
         if self.sequences:
@@ -71,5 +79,7 @@ class LoaderStats:
                 f"{self.truncation_rate:.1%} truncated",
                 f"{self.padding_rate:.1%} padding",
             ]
+        if self.jpeg_index_hits or self.jpeg_index_misses:
+            parts.append(f"{self.jpeg_index_hit_rate:.1%} JPEG index hits")
         waiting = f"waited {self.waiting_seconds:.2f} of {self.seconds:.2f} s"
         return ", ".join([*parts, f"{self.bad_samples} bad", waiting])
