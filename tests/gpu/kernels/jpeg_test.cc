@@ -44,6 +44,7 @@ class GpuJpeg : public testing::GpuTest {
     }
   }
 
+  // With --gtest_shuffle, each --gtest_repeat has other files.
   std::mt19937 random{static_cast<unsigned>(::testing::UnitTest::GetInstance()->random_seed() *
                                             (GTEST_FLAG_GET(shuffle) ? 1 : 0))};
   std::vector<JpegPacket> packets;

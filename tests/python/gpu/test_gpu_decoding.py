@@ -118,6 +118,19 @@ def test_indexed_files_go_up_compressed_in_a_fixed_number_of_calls():
     assert many["uploaded_bytes"] / 6 < min(64 * 64 * 3, len(file)) / 2
 
 
+def test_the_stats_count_each_file_once(tmp_path):
+    paths = [tmp_path / f"{index}.jpg" for index in range(2)]
+    for path in paths:
+        path.write_bytes(new_file())
+    pipe = build(
+        lambda: fn.decoders.image(fn.readers.file(files=paths)[0], **ON_GPU), num_threads=1
+    )
+    with stoker.Loader(pipe, ["images"]) as loader:
+        for expected in [(0, 2), (2, 2)]:
+            list(loader)
+            assert (loader.stats.jpeg_index_hits, loader.stats.jpeg_index_misses) == expected
+
+
 def test_a_bad_file_is_the_same_error_in_every_epoch():
     def message(pipe):
         with pytest.raises(DataError, match=r"^decoders\.image \(") as raised:
