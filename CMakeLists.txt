@@ -27,6 +27,9 @@ stoker_add_shared_library()
 if(STOKER_SANITIZE)
   # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.
   target_compile_options(stoker_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+  # Most of their time goes on templates that every file instantiates again.
+  stoker_compile_by_folder(stoker_pipeline)
+  stoker_compile_by_folder(stoker_operators)
 endif()
 
 if(STOKER_PYTHON)

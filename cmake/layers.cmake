@@ -39,6 +39,19 @@ function(stoker_add_layer name)
   set_property(GLOBAL APPEND PROPERTY STOKER_LAYER_LIBRARIES ${LAYER_USES})
 endfunction()
 
+# Compiles each folder of a target as one file. Names in anonymous namespaces must then differ.
+function(stoker_compile_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes every included file for a header, whose classes should not use anonymous types.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # Compiles `proto`, from the layer's folder, into that layer.
 function(stoker_add_proto layer proto)
   cmake_path(GET proto STEM stem)

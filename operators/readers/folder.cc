@@ -17,7 +17,7 @@ struct CloseFolder {
   void operator()(DIR* folder) const { closedir(folder); }
 };
 
-[[noreturn]] void throw_system_error(const std::string& path, int code) {
+[[noreturn]] void throw_cannot_list(const std::string& path, int code) {
   throw ArgumentError("cannot list the folder \"", path,
                       "\": ", std::generic_category().message(code));
 }
@@ -45,7 +45,7 @@ void add_entry(DIR* parent, const dirent& entry, FolderContents& contents) {
 FolderId folder_id(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) {
-    throw_system_error(path, errno);
+    throw_cannot_list(path, errno);
   }
   return {static_cast<uint64_t>(status.st_dev), static_cast<uint64_t>(status.st_ino)};
 }
@@ -53,7 +53,7 @@ FolderId folder_id(const std::string& path) {
 FolderContents list_folder(const std::string& path) {
   const std::unique_ptr<DIR, CloseFolder> folder(opendir(path.c_str()));
   if (!folder) {
-    throw_system_error(path, errno);
+    throw_cannot_list(path, errno);
   }
   FolderContents contents;
   while (true) {
@@ -67,7 +67,7 @@ FolderContents list_folder(const std::string& path) {
     }
   }
   if (errno != 0) {
-    throw_system_error(path, errno);
+    throw_cannot_list(path, errno);
   }
   std::ranges::sort(contents.folders);
   std::ranges::sort(contents.files);

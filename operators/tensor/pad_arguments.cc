@@ -9,17 +9,17 @@ namespace stoker::operators {
 namespace {
 
 using kernels::Padding;
-using List = std::span<const int64_t>;
+using Integers = std::span<const int64_t>;
 
 /// One sample's values of the arguments that are lists.
 struct Lists {
-  List axes;
-  List shape;
-  List align;
-  List pad_width;
+  Integers axes;
+  Integers shape;
+  Integers align;
+  Integers pad_width;
 };
 
-void check_range(std::string_view name, List values, int64_t least) {
+void check_range(std::string_view name, Integers values, int64_t least) {
   require(
       std::ranges::all_of(values, [&](int64_t n) { return n >= least && n <= kMaxPaddedExtent; }),
       "'", name, "' must hold numbers from ", least, " to 2^56, but is ", values);
@@ -39,7 +39,7 @@ Lists constant_lists(const PadArguments& pad) {
 }
 
 /// Of `axes`, which are all there are, those that `pad_width` is for when the user names none.
-Shape default_width_axes(const Shape& axes, const Layout& layout, List pad_width) {
+Shape default_width_axes(const Shape& axes, const Layout& layout, Integers pad_width) {
   if (std::ssize(pad_width) == 2 * axes.rank()) {
     return axes;
   }
@@ -76,7 +76,7 @@ Shape padded_axes(const PadArguments& pad, const Lists& lists, int rank, const L
 }
 
 /// The value of `shape` or `align` for padded axis number `index` of `count`.
-int64_t entry(std::string_view name, List values, int index, int count, int64_t otherwise) {
+int64_t entry(std::string_view name, Integers values, int index, int count, int64_t otherwise) {
   require(values.size() <= 1 || std::ssize(values) == count, "'", name, "' has ", values.size(),
           " values, but ", count, " axes are padded; give one value, or one for each");
   return values.empty() ? otherwise : values[values.size() == 1 ? 0 : index];
