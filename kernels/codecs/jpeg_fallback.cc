@@ -59,6 +59,12 @@ bool has_all_scans(const jpeg_decompress_struct& info) {
 
 // Narrows libjpeg's rows to about the window's columns, and returns the first one kept.
 int64_t crop_columns(jpeg_decompress_struct* info, const ImageWindow& window) {
+  // When it reduces, libjpeg may give chroma larger blocks than luma. A crop in version 2.1
+  // forgets that, and upsamples only part of each row. Only a factor of 4 leaves any to upsample.
+  const bool has_quarters = info->max_h_samp_factor == 4 || info->max_v_samp_factor == 4;
+  if (has_quarters && info->scale_denom > 1) {
+    return 0;
+  }
   // Chroma is interpolated from its neighbours, and libjpeg takes the crop's edges for the image's.
   const int64_t margin = info->max_h_samp_factor > 1 ? 1 : 0;
   // With under two columns of chroma it would switch to another upsampler.

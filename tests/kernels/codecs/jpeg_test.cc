@@ -78,6 +78,36 @@ TEST(Jpeg, AnyReducedWindowEqualsThatPartOfTheLibrarysReducedDecode) {
   }
 }
 
+// When libjpeg reduces, it may make one component's blocks larger and still have to upsample them.
+TEST(Jpeg, ReducedWindowsAreExactForAllSamplingFactors) {
+  constexpr std::array kFactors = {0x11, 0x12, 0x14, 0x21, 0x22, 0x24, 0x41, 0x42, 0x44};
+  constexpr int kHeight = 90;
+  constexpr int kWidth = 300;
+  std::mt19937 random(11);
+  for (const int luma : kFactors) {
+    for (const int blue : kFactors) {
+      // One scan cannot have more than ten blocks in a unit.
+      const int blocks = (luma >> 4) * (luma & 15) + (blue >> 4) * (blue & 15) + 1;
+      const Data file = encode_jpeg({.height = kHeight,
+                                     .width = kWidth,
+                                     .sampling = {luma, blue, 0x11},
+                                     .scans = blocks > 10 ? Scans::PerComponent : Scans::One},
+                                    random);
+      for (const int reduction : {1, 2, 4, 8}) {
+        const Data whole = reference_decode(file, JCS_RGB, reduction);
+        const int64_t width = reduced_extent(kWidth, reduction);
+        for (int i = 0; i < 4; ++i) {
+          const ImageWindow window =
+              random_window(random, reduced_extent(kHeight, reduction), width);
+          EXPECT_TRUE(decode(file, window, PixelFormat::Rgb, reduction) ==
+                      cropped(whole, width, 3, window))
+              << "sampling " << std::hex << luma << " " << blue << ", reduction " << reduction;
+        }
+      }
+    }
+  }
+}
+
 TEST(Jpeg, EveryEdgeOfASubsampledWindowIsExact) {
   std::mt19937 random(1);
   constexpr int kSide = 35;
