@@ -28,12 +28,20 @@ std::optional<PixelFormat> pixel_format(ImageType type) {
 }
 
 /// The window of the reduced image whose edges are nearest to those of `window`.
-Box reduced_window(const Box& window, const Shape& size, int reduction) {
+Box reduced_window(const Box& window, const Shape& size, kernels::Orientation orientation,
+                   int reduction) {
   Box reduced = window;
   for (int axis = 0; axis < 2; ++axis) {
-    const auto edge = [&](int64_t at) {
-      return at == size[axis] ? kernels::reduced_extent(at, reduction)
-                              : (at + reduction / 2) / reduction;
+    const int64_t extent = kernels::reduced_extent(size[axis], reduction);
+    // The stored image's last reduced pixel may be a partial one. A flip brings it to the front.
+    const bool is_flipped =
+        (axis == 0) != orientation.transpose ? orientation.flip_rows : orientation.flip_columns;
+    const int64_t overhang = is_flipped ? extent * reduction - size[axis] : 0;
+    const auto edge = [&](int64_t at) -> int64_t {
+      if (at == 0) {
+        return 0;
+      }
+      return at == size[axis] ? extent : (at + overhang + reduction / 2) / reduction;
     };
     reduced.start[axis] = edge(window.start[axis]);
     reduced.shape[axis] = edge(window.start[axis] + window.shape[axis]) - reduced.start[axis];
@@ -116,7 +124,7 @@ void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_
   require(chosen.is_inside(size), "the window ", chosen, " is not inside the image, which has ",
           size[0], " rows and ", size[1], " columns; to pad it, decode the image and use 'crop'");
   const int reduction = choose_reduction(chosen.shape, downscale_to, header.max_reduction);
-  const Box window = reduced_window(chosen, size, reduction);
+  const Box window = reduced_window(chosen, size, header.orientation, reduction);
 
   kernels::DecodeTask task{
       .file = sample.input(0).values<uint8_t>(),

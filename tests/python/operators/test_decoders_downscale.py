@@ -43,6 +43,19 @@ def test_a_window_is_given_at_full_scale_and_decides_the_scale():
     assert_same(decoded, draft(file, 4)[3:26, 26:])
 
 
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_window_of_a_turned_image_stays_on_its_subject(orientation):
+    # No side divides by 8, so a flip brings the part of a reduced pixel to the front.
+    picture = np.zeros((161, 241, 3), np.uint8)
+    picture[32:96, 64:144] = 255
+    file = encode(Image.fromarray(picture), orientation=orientation, quality=100)
+    rows, columns = np.nonzero(draft(file, 1)[:, :, 0] > 128)
+    start, shape = [rows.min(), columns.min()], [np.ptp(rows) + 1, np.ptp(columns) + 1]
+    window = {"start": list(map(int, start)), "shape": list(map(int, shape)), "axis_names": "HW"}
+    decoded = decode(file, fn.decoders.image_slice, downscale_to=1, **window)
+    assert_same(decoded, np.full((shape[0] // 8, shape[1] // 8, 3), 255, np.uint8))
+
+
 def test_a_crop_of_a_fixed_size_is_reduced_too():
     file = encode(PICTURE)
     window = {"crop": [64, 80], "crop_pos_x": 0, "crop_pos_y": 0}
