@@ -31,6 +31,8 @@ struct Plan {
     bool is_kept = false;
     /// Nothing but one operator in the same stage reads it, so it can wait to be asked for.
     bool is_deferrable = false;
+    /// An operator takes its elements, and not just its shape.
+    bool is_read = false;
     /// The user gets its memory, as an output or through a view.
     bool is_visible = false;
     /// The stage that uploads it, if nothing else reads it. Then it is made in pinned memory, and

@@ -182,6 +182,7 @@ void SampleRunner::run(int sample) {
   for (const int step : stage_.runs) {
     run_step(batch_.plan.steps[step]);
   }
+  probe_unasked_values();
 }
 
 void SampleRunner::visit(int sample, FunctionRef<void(Sample&)> visitor) {
@@ -239,6 +240,23 @@ void SampleRunner::run_step(const Plan::Step& step) {
       run_step(batch_.plan.steps[step.parts[part]]);
     }
     blame(step, view.source());
+  }
+}
+
+void SampleRunner::probe_unasked_values() {
+  // Backwards, since a probe may itself ask for earlier values.
+  for (auto number = stage_.runs.rbegin(); number != stage_.runs.rend(); ++number) {
+    const Plan::Step& step = batch_.plan.steps[*number];
+    for (int output = 0; output < step.node->output_count; ++output) {
+      const int value = step.first_output + output;
+      const Slot& slot = slots_[value];
+      if (slot.compute && batch_.plan.values[value].is_read &&
+          (slot.data == nullptr || slot.part.shape.volume() == 0)) {
+        Box first = Box::whole(slot.shape);
+        std::ranges::fill(first.shape, 1);
+        compute(value, first);
+      }
+    }
   }
 }
 

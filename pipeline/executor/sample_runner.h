@@ -36,6 +36,9 @@ class SampleRunner {
 
   void begin(int sample);
   void run_step(const Plan::Step& step);
+  /// Computes one element of each deferred value of which its reader asked for none. So a bad file
+  /// is found even by a crop that misses the image.
+  void probe_unasked_values();
   /// Computes `box` of a deferred value.
   void compute(int value, const Box& box);
   /// Rethrows the exception being handled, having said where it happened unless that is done.

@@ -150,6 +150,7 @@ void mark_deferrable_values(Plan& plan, const std::vector<int>& reads) {
     }
     value.is_deferrable = !value.is_kept && reads[number] <= 1 && !producer.node->preserve &&
                           before < kLongestDeferredChain;
+    value.is_read = reads[number] > 0;
     chain[number] = value.is_deferrable ? before + 1 : 0;
   }
 }

@@ -189,3 +189,26 @@ def test_a_crop_that_is_pushed_into_the_decoder_changes_no_bit(crop):
     expected = run(files, lambda _: crop(source([pillow(file) for file in files], np.uint8)))
     for _ in ("without an index", "with one"):
         assert_same(run(files, lambda encoded: crop(fn.decoders.image(encoded))), expected)
+
+
+def beside(images):
+    return fn.slice(images, start=[99, 99], shape=[4, 4], axes=[0, 1], out_of_bounds_policy="pad")
+
+
+@pytest.mark.parametrize(
+    ("crop", "expected"),
+    [
+        (beside, (4, 4, 3)),
+        (lambda images: beside(fn.resize(images, size=[20, 20])), (4, 4, 3)),
+        (lambda images: fn.flip(beside(images)), (4, 4, 3)),
+        (lambda images: images[0:0], (0, 53, 3)),
+    ],
+)
+def test_a_crop_that_misses_the_image_still_finds_a_truncated_file(crop, expected):
+    def graph(encoded):
+        return crop(fn.decoders.image(encoded))
+
+    file = encode(noise())
+    assert_same(run([file], graph)[0], np.zeros(expected, np.uint8))
+    with pytest.raises(stoker.DataError, match=r"decoders\.image .* truncated"):
+        run([file[:-200]], graph)
