@@ -116,7 +116,15 @@ def test_building_from_any_iterable(photos, monkeypatch):
     assert jpeg_index.build([]) == jpeg_index.BuildReport()
 
 
-def test_ctrl_c_stops_a_build_and_keeps_its_work(tmp_path):
+@pytest.fixture
+def ctrl_c():
+    """A shell starts background jobs with SIGINT ignored, and Python would leave it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: os.kill(os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_stops_a_build_and_keeps_its_work(tmp_path, ctrl_c):
     noise = Image.frombytes("L", (2000, 2000), np.random.default_rng(0).bytes(2000 * 2000))
     noise.save(tmp_path / "large.jpg")
     file = (tmp_path / "large.jpg").read_bytes()
@@ -126,7 +134,7 @@ def test_ctrl_c_stops_a_build_and_keeps_its_work(tmp_path):
     def interrupt():
         while jpeg_index.status().memory_files == 0:
             pass
-        os.kill(os.getpid(), signal.SIGINT)
+        ctrl_c()
 
     thread = threading.Thread(target=interrupt)
     thread.start()
