@@ -5,9 +5,9 @@
 namespace stoker::operators {
 namespace {
 
-using Bound = std::optional<int64_t>;
+using OptionalIndex = std::optional<int64_t>;
 
-void check_step(Bound step) {
+void check_step(OptionalIndex step) {
   require(step != 0, "a slice's step is 0; use a positive step, or a negative one to go backwards");
 }
 
@@ -17,13 +17,14 @@ AxisSelection select_index(int64_t index, int64_t extent, int axis) {
   return {.first = index < 0 ? index + extent : index};
 }
 
-AxisSelection select_range(Bound start, Bound stop, Bound given_step, int64_t extent) {
+AxisSelection select_range(OptionalIndex start, OptionalIndex stop, OptionalIndex given_step,
+                           int64_t extent) {
   check_step(given_step);
   // A longer step takes the same single element, and could overflow a stride.
   const int64_t step = std::clamp(given_step.value_or(1), -extent - 1, extent + 1);
   const int64_t lowest = step > 0 ? 0 : -1;
   const int64_t highest = lowest + extent;
-  const auto place = [&](Bound bound, int64_t otherwise) {
+  const auto place = [&](OptionalIndex bound, int64_t otherwise) {
     return bound ? std::clamp(*bound < 0 ? *bound + extent : *bound, lowest, highest) : otherwise;
   };
   const int64_t first = place(start, step > 0 ? lowest : highest);
@@ -133,7 +134,7 @@ Selection SubscriptKey::select(const Shape& extents, Sample* sample) const {
       return;
     }
     bool is_known = extents[axis] != kUnknownExtent;
-    std::array<Bound, 3> numbers;
+    std::array<OptionalIndex, 3> numbers;
     std::ranges::transform(entry.operands, numbers.begin(), [&](const Operand& operand) {
       is_known &= operand.input == 0 || sample != nullptr;
       return operand.input > 0 && is_known ? sample->input(operand.input).get<int64_t>(0)
