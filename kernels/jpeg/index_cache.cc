@@ -14,7 +14,19 @@ namespace {
 // A node of the table, its bucket, a shared vector, and the allocator's headers.
 constexpr size_t kBytesPerFile = 144;
 
-std::filesystem::path checked_directory(const std::string& path) {
+// No shell sees a setting that comes from a program or from a container's configuration.
+std::string with_home_expanded(const std::string& path) {
+  if (path != "~" && !path.starts_with("~/")) {
+    return path;
+  }
+  const char* home = std::getenv("HOME");
+  require(home != nullptr && *home != '\0', "the JPEG index directory \"", path,
+          "\" starts with ~, but HOME is not set; give an absolute path");
+  return home + path.substr(1);
+}
+
+std::filesystem::path checked_directory(const std::string& given) {
+  const std::string path = with_home_expanded(given);
   require(path.find('\0') == std::string::npos, "the JPEG index directory has a NUL in its name");
   std::error_code error;
   const auto status = std::filesystem::status(path, error);

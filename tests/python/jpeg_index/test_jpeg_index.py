@@ -55,6 +55,15 @@ def test_configure_changes_only_what_it_is_given(tmp_path, monkeypatch):
     assert (status.memory_budget, status.directory) == (5, tmp_path / "index")
 
 
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    jpeg_index.configure(directory="~/index")
+    assert jpeg_index.status().directory == tmp_path / "index"
+    monkeypatch.delenv("HOME")
+    with pytest.raises(ValueError, match="HOME is not set"):
+        jpeg_index.configure(directory="~/index")
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
