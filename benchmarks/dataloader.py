@@ -21,8 +21,9 @@ import stoker
 from stoker import fn
 
 SHORTEST, LONGEST = 16, 512
-# How long each timed run lasts, and how long the trainer works on a batch when it is not starved.
-RUN_SECONDS, STEP_SECONDS = 2.0, 0.005
+RUN_SECONDS = 2.0
+# Long enough for either loader to have its next batch ready, even on a slow machine.
+STEP_SECONDS = 0.025
 
 
 class Tokens(Dataset[npt.NDArray[np.int64]]):
@@ -100,7 +101,7 @@ def batches_per_second(batches: Iterator[Any]) -> float:
 def microseconds_for_a_ready_batch(batches: Iterator[Any]) -> float:
     """It includes dropping the batch before, as a loop does."""
     times, held = [], [next(batches)]
-    for _ in range(200):
+    for _ in range(round(RUN_SECONDS / STEP_SECONDS)):
         time.sleep(STEP_SECONDS)
         start = time.perf_counter()
         held[0] = next(batches)
