@@ -21,8 +21,8 @@ py::object to_numpy(const Tensor& tensor) {
   const py::capsule owner(new Buffer(tensor.memory()), [](void* memory) {
     DeleteAndRelease<Buffer>()(static_cast<Buffer*>(memory));
   });
-  const py::array array(py::dtype(kNumpyTypes.at(static_cast<size_t>(tensor.dtype()))),
-                        as_vector(tensor.shape()), tensor.memory().get(), owner);
+  py::array array(py::dtype(kNumpyTypes.at(static_cast<size_t>(tensor.dtype()))),
+                  as_vector(tensor.shape()), tensor.memory().get(), owner);
   if (tensor.is_read_only()) {
     array.attr("setflags")(false);
   }
