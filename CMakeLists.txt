@@ -17,17 +17,17 @@ include(cmake/layers.cmake)
 stoker_add_layer(core)
 stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads ${STOKER_CUDA_RUNTIME})
 stoker_add_layer(kernels ON_TOP_OF scratchpad
-  USES hwy::hwy JPEG::JPEG PNG::PNG xxhash_header lmdb_if_enabled)
+  USES hwy::hwy JPEG::JPEG PNG::PNG codec_libraries xxhash_header lmdb_if_enabled)
 stoker_add_layer(pipeline ON_TOP_OF kernels
   USES protobuf::libprotobuf-lite ZLIB::ZLIB nlohmann_json::nlohmann_json)
 stoker_add_proto(pipeline pipeline.proto)
-stoker_add_layer(operators ON_TOP_OF pipeline)
+stoker_add_layer(operators ON_TOP_OF pipeline
+  USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB)
 stoker_add_shared_library()
 
 if(STOKER_SANITIZE)
   # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.
   target_compile_options(stoker_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-  # Most of their time goes on templates that every file instantiates again.
   stoker_compile_by_folder(stoker_pipeline)
   stoker_compile_by_folder(stoker_operators)
 endif()

@@ -13,6 +13,18 @@ macro(stoker_need name)
 endmacro()
 set(STOKER_MISSING)
 
+# Adds the package `name` to the interface `target`: one header, and the libraries that follow it.
+macro(stoker_need_library target name header)
+  find_path(STOKER_${name}_INCLUDE_DIR ${header})
+  stoker_need(${name} STOKER_${name}_INCLUDE_DIR)
+  target_include_directories(${target} INTERFACE ${STOKER_${name}_INCLUDE_DIR})
+  foreach(library ${ARGN})
+    find_library(STOKER_${library}_LIBRARY ${library})
+    stoker_need(${name} STOKER_${library}_LIBRARY)
+    target_link_libraries(${target} INTERFACE ${STOKER_${library}_LIBRARY})
+  endforeach()
+endmacro()
+
 # A conda environment's libraries go with its compiler, and not with the system's.
 if(DEFINED ENV{CONDA_PREFIX})
   string(FIND "${CMAKE_CXX_COMPILER}" "$ENV{CONDA_PREFIX}/" position)
@@ -50,18 +62,21 @@ find_package(ZLIB QUIET)
 stoker_need(zlib ZLIB_FOUND)
 
 # Only its header is used.
-find_path(XXHASH_INCLUDE_DIR xxhash.h)
-stoker_need(xxHash XXHASH_INCLUDE_DIR)
 add_library(xxhash_header INTERFACE IMPORTED)
-target_include_directories(xxhash_header INTERFACE ${XXHASH_INCLUDE_DIR})
+stoker_need_library(xxhash_header xxHash xxhash.h)
+
+include(${CMAKE_CURRENT_LIST_DIR}/codecs.cmake)
+
+add_library(reader_libraries INTERFACE IMPORTED)
+stoker_need_library(reader_libraries libarchive archive.h archive)
+stoker_need_library(reader_libraries ISA-L isa-l/crc.h isal)
+stoker_need_library(reader_libraries RapidJSON rapidjson/reader.h)
+stoker_need_library(reader_libraries libcurl curl/curl.h curl)
+stoker_need_library(reader_libraries pugixml pugixml.hpp pugixml)
 
 add_library(lmdb_if_enabled INTERFACE IMPORTED)
 if(STOKER_LMDB)
-  find_path(LMDB_INCLUDE_DIR lmdb.h)
-  find_library(LMDB_LIBRARY lmdb)
-  stoker_need(LMDB LMDB_INCLUDE_DIR AND LMDB_LIBRARY)
-  target_include_directories(lmdb_if_enabled INTERFACE ${LMDB_INCLUDE_DIR})
-  target_link_libraries(lmdb_if_enabled INTERFACE ${LMDB_LIBRARY})
+  stoker_need_library(lmdb_if_enabled LMDB lmdb.h lmdb)
   set_source_files_properties(kernels/jpeg/store/lmdb_writer.cc PROPERTIES
     COMPILE_DEFINITIONS STOKER_HAS_LMDB)
 endif()
@@ -115,5 +130,6 @@ if(STOKER_BENCHMARKS)
 endif()
 
 if(STOKER_MISSING)
+  list(REMOVE_DUPLICATES STOKER_MISSING)
   stoker_fail_with_install_commands("${STOKER_MISSING}")
 endif()

@@ -39,11 +39,19 @@ function(stoker_add_layer name)
   set_property(GLOBAL APPEND PROPERTY STOKER_LAYER_LIBRARIES ${LAYER_USES})
 endfunction()
 
-# Compiles each folder of a target as one file. Names in anonymous namespaces must then differ.
-function(stoker_compile_by_folder target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# Compiles a target's sources `count` at a time, since most of their time goes on templates that
+# every file instantiates again. Names in anonymous namespaces must then differ.
+function(stoker_compile_together target count)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
   # GCC takes every included file for a header, whose classes should not use anonymous types.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  target_compile_options(${target} PRIVATE
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endfunction()
+
+# The same, a folder at a time.
+function(stoker_compile_by_folder target)
+  stoker_compile_together(${target} 0)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)

@@ -70,6 +70,10 @@ class ListBatch::ListSample final : public Sample {
   void set_source(std::string source) override {
     source_ = std::make_shared<const std::string>(std::move(source));
   }
+  std::string_view input_source(int index) const override {
+    const SourceInfo& source = (*call_.inputs[index])[index_].source();
+    return source ? std::string_view(*source) : "";
+  }
   SourceInfo source() const { return source_ ? source_ : batch_.inherited_source(index_); }
 
   Device device() const override { return batch_.device(); }

@@ -89,6 +89,19 @@ ReaderMeta Pipeline::reader_meta(std::string_view name) const {
           arguments.stick_to_shard || arguments.shuffle_after_epoch};
 }
 
+std::vector<std::string> Pipeline::class_names(std::string_view name) const {
+  const SchedulePtr schedule = executor().schedule();
+  for (int reader = 0; reader < schedule->reader_count(); ++reader) {
+    const std::vector<std::string>& names = schedule->order(reader).arguments().class_names;
+    if (!names.empty() && (name.empty() || reader == executor().find_reader(name))) {
+      return names;
+    }
+  }
+  throw ArgumentError(name.empty() ? "no reader has" : concat("the reader '", name, "' has no"),
+                      " class names; they come from class folders, text labels or a dataset's "
+                      "list of categories");
+}
+
 PipelineOptions Pipeline::options() const {
   PipelineOptions in_use = options_;
   in_use.seed = executor().schedule()->seed();

@@ -47,6 +47,9 @@ class Pipeline {
   ReaderMeta reader_meta(std::string_view name) const;
   int64_t epoch_size(std::string_view name) const { return reader_meta(name).epoch_size_padded; }
 
+  /// By label, of the reader called `name`, or else of the first whose classes have names.
+  std::vector<std::string> class_names(std::string_view name = {}) const;
+
   /// With the seed in use, even if none was given.
   PipelineOptions options() const;
 

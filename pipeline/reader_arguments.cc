@@ -21,6 +21,13 @@ void ReaderArguments::check_order() const {
   require(shard_id >= 0 && shard_id < num_shards, "'shard_id' must be from 0 to ", num_shards - 1,
           " when 'num_shards' is ", num_shards, ", but is ", shard_id);
 
+  check_positive("shuffle_block_size", shuffle_block_size);
+  check_positive("shuffle_block_count", shuffle_block_count);
+  require(shuffle_block_size || !shuffle_block_count,
+          "'shuffle_block_count' has no effect without 'shuffle_block_size'; give both");
+  require(!shuffle_block_size || !is_weighted(),
+          "weighted samples are drawn one by one, so 'shuffle_block_size' cannot apply; remove it");
+
   if (split) {
     check_split(*split);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stoker/pipeline/fetch.h>
 #include <stoker/pipeline/tensor.h>
 
 #include <cstdint>
@@ -29,6 +30,9 @@ struct ReaderArguments {
   int num_shards = 1;
   bool stick_to_shard = false;
   bool pad_last_batch = false;
+  std::optional<int64_t> shuffle_block_size;
+  std::optional<int> shuffle_block_count;
+  std::optional<bool> read_ahead;
 
   std::optional<Tensor> indices;
   std::optional<std::vector<double>> split;
@@ -47,6 +51,10 @@ struct ReaderArguments {
   uint64_t fingerprint = 0;
   /// Empty unless its samples have classes.
   std::function<int64_t(int64_t index)> label_of;
+  /// By label. Empty unless its classes have names.
+  std::vector<std::string> class_names;
+  /// Starts fetching what these samples will read, without waiting. Empty if reading is quick.
+  std::function<Fetches(std::span<const int64_t> indices)> fetch;
   /// Empty unless it mixes other readers.
   std::vector<MixedSource> mixed_sources;
 
@@ -67,6 +75,15 @@ struct ReaderArguments {
              "Without shuffling, stay on one shard instead of moving to the next each epoch.")
         .arg("pad_last_batch", &Self::pad_last_batch,
              "Repeat a shard's last sample until every shard has the same number of full batches.")
+        .arg("shuffle_block_size", &Self::shuffle_block_size,
+             "For storage on which random reads are costly: shuffle blocks of this many "
+             "neighbouring samples, and read each block straight through.")
+        .arg("shuffle_block_count", &Self::shuffle_block_count,
+             "How many of those blocks take turns to give a sample: by default 64. With a multiple "
+             "of `num_shards`, shards seldom share a block.")
+        .arg("read_ahead", &Self::read_ahead,
+             "Whether separate threads read local files ahead of the decoders. By default they do "
+             "on network file systems. Remote data is always read ahead.")
         .arg("indices", &Self::indices,
              "Read only the samples with these indices, in this order unless it is shuffled.")
         .arg("split", &Self::split,
@@ -92,7 +109,7 @@ struct ReaderArguments {
         .arg("bucket_window", &Self::bucket_window,
              "How many times `batch_size` samples are sorted by length together: by default 100. "
              "With 0 nothing is sorted, and only `max_tokens` applies.")
-        .hints({"initial_fill", "lazy_init", "prefetch_queue_depth", "read_ahead", "dont_use_mmap",
+        .hints({"initial_fill", "lazy_init", "prefetch_queue_depth", "dont_use_mmap",
                 "skip_cached_images", "tensor_init_bytes"});
   }
 

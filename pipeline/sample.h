@@ -66,6 +66,9 @@ class Sample : public TaskRunner {
   /// inherit it from the first input that has one.
   virtual void set_source(std::string source) = 0;
 
+  /// Where an input came from. Empty if nothing has said.
+  virtual std::string_view input_source(int index) const = 0;
+
   /// Adds to a loader's statistics, if no earlier operator of the graph does.
   virtual void count_tokens(const TokenCount& /*count*/) {}
 

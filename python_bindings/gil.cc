@@ -1,6 +1,7 @@
 #include "gil.h"
 
 #include <pybind11/pybind11.h>
+#include <stoker/core/interrupt.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -52,6 +53,32 @@ void without_gil(FunctionRef<void()> work) {
   release_dropped_references();
   if (error) {
     std::rethrow_exception(error);
+  }
+}
+
+void interruptibly_without_gil(FunctionRef<void()> work) {
+  PyThreadState* const state = PyThreadState_Get();
+  bool is_interrupted = false;
+  const auto check = [&] {
+    if (!is_interrupted) {
+      reacquire_gil(state);
+      is_interrupted = PyErr_CheckSignals() != 0;
+      PyEval_SaveThread();
+    }
+    if (is_interrupted) {
+      throw std::exception();
+    }
+  };
+  try {
+    const InterruptScope scope(check);
+    without_gil(work);
+  } catch (...) {
+    if (!is_interrupted) {
+      throw;
+    }
+  }
+  if (is_interrupted) {
+    throw pybind11::error_already_set();
   }
 }
 

@@ -13,6 +13,9 @@ namespace stoker::python {
 /// Runs `work` with the GIL released, and rethrows what it throws.
 void without_gil(FunctionRef<void()> work);
 
+/// The same, but Ctrl-C ends it at its next `poll_interrupt`.
+void interruptibly_without_gil(FunctionRef<void()> work);
+
 /// What `make` returns, made with the GIL released.
 template <class Make>
 auto made_without_gil(const Make& make) {

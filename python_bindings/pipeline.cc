@@ -15,7 +15,8 @@ using Feeds = std::vector<std::pair<std::string, Fed>>;
 
 Holder<Pipeline> build(const PipelineDefinition& definition, bool seed_is_given) {
   Holder<Pipeline> pipeline;
-  without_gil([&] { pipeline.reset(new Pipeline(definition.graph, definition.options)); });
+  interruptibly_without_gil(
+      [&] { pipeline.reset(new Pipeline(definition.graph, definition.options)); });
   if (!seed_is_given) {
     pipeline->executor().allow_other_seed();
   }
@@ -78,6 +79,14 @@ py::dict describe_reader(const Pipeline& pipeline, std::string_view name) {
   described["pad_last_batch"] = meta.pad_last_batch;
   described["stick_to_shard"] = meta.stick_to_shard;
   return described;
+}
+
+py::list class_names(const Pipeline& pipeline, std::string_view reader) {
+  py::list names;
+  for (const std::string& name : pipeline.class_names(reader)) {
+    names.append(decode(name));
+  }
+  return names;
 }
 
 py::list reader_names(const Pipeline& pipeline) {
@@ -179,6 +188,7 @@ void bind_pipeline(py::module_& module) {
       .def("feed", feed)
       .def("copy_for", copy_for)
       .def("describe_reader", describe_reader)
+      .def("class_names", class_names)
       .def("reader_names", reader_names)
       .def("iterate_by_epoch", iterate_by_epoch)
       .def("feed_error",

@@ -1,3 +1,4 @@
+#include <stoker/core/accidents.h>
 #include <stoker/core/error.h>
 #include <stoker/kernels/codecs/image_codec.h>
 
@@ -43,42 +44,14 @@ constexpr ImageFormat kImageFormats[] = {
 
 constexpr const char* kSupportedFormats = "JPEG or PNG";
 
-// Whether the file starts with a tag, and has `tag` near its start in any letter case.
-bool is_markup(Bytes file, std::string_view tag) {
-  const Bytes head = file.first(std::min<size_t>(file.size(), 1024));
-  std::string text(head.begin(), head.end());
-  for (char& c : text) {
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  const size_t start = text.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  return start != std::string::npos && text[start] == '<' && text.find(tag) != std::string::npos;
-}
-
-std::string first_bytes_in_hex(Bytes file) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string text;
-  for (const uint8_t byte : file.first(std::min<size_t>(file.size(), 8))) {
-    text += {' ', kDigits[byte >> 4], kDigits[byte & 15]};
-  }
-  return text;
-}
-
 std::string why_not_an_image(Bytes file) {
-  if (file.empty()) {
-    return "the file is empty; fetch it again or remove it";
-  }
-  if (matches(file, "version https://git-lfs")) {
-    return "the file is a Git LFS pointer, not an image; run `git lfs pull` to fetch the image";
-  }
-  if (is_markup(file, "<html") || is_markup(file, "<!doctype html")) {
-    return "the file is an HTML page, not an image; its download probably failed, so fetch it "
-           "again";
+  if (std::optional<std::string> accident = explain_accident(file, "an image")) {
+    return *std::move(accident);
   }
   if (is_markup(file, "<svg")) {
     return concat("SVG images are not supported; convert the file to ", kSupportedFormats);
   }
-  return concat("the file is not a ", kSupportedFormats, " image: its ", file.size(),
-                " bytes begin with", first_bytes_in_hex(file));
+  return explain_wrong_content(file, concat("a ", kSupportedFormats, " image"));
 }
 
 }  // namespace

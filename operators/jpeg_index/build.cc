@@ -3,7 +3,7 @@
 #include <stoker/kernels/jpeg/index_cache.h>
 #include <stoker/kernels/jpeg/store/index_store.h>
 #include <stoker/operators/jpeg_index.h>
-#include <stoker/operators/readers/input_file.h>
+#include <stoker/operators/storage/input_file.h>
 
 #include <algorithm>
 #include <future>
@@ -90,8 +90,8 @@ class Build {
 
   static kernels::Bytes read(Scratchpad& scratch, const std::string& path) {
     require(path.find('\0') == std::string::npos, "a path has a NUL in its name");
-    operators::InputFile file(path);
-    const std::span contents = scratch.allocate<uint8_t>(file.size());
+    const operators::InputFile file(path);
+    const std::span contents = scratch.allocate<uint8_t>(file.whole_size());
     file.read_all(std::as_writable_bytes(contents));
     return contents;
   }

@@ -1,7 +1,7 @@
 #include <stoker/core/error.h>
 #include <stoker/operators/jpeg_index.h>
-#include <stoker/operators/readers/folder.h>
 #include <stoker/operators/readers/name_filter.h>
+#include <stoker/operators/storage/folder.h>
 
 #include <filesystem>
 #include <set>

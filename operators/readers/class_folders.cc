@@ -2,7 +2,7 @@
 
 #include <stoker/core/error.h>
 #include <stoker/core/warning.h>
-#include <stoker/operators/readers/folder.h>
+#include <stoker/operators/storage/folder.h>
 
 #include <filesystem>
 #include <set>

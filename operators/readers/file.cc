@@ -2,7 +2,7 @@
 #include <stoker/operators/define.h>
 #include <stoker/operators/readers/class_folders.h>
 #include <stoker/operators/readers/file_list.h>
-#include <stoker/operators/readers/input_file.h>
+#include <stoker/operators/storage/data_file.h>
 #include <stoker/pipeline/reader_arguments.h>
 
 #include <filesystem>
@@ -136,8 +136,7 @@ struct FileReader : ReaderArguments {
 
   void read(Sample& sample, int64_t index) const {
     std::string path = root_ / table_.path(index);
-    InputFile file(path);
-    file.read_all(sample.output(0, {file.size()}).bytes());
+    read_whole_file(path, [&](int64_t size) { return sample.output(0, {size}).bytes(); });
     sample.output(1, {1}).values<int32_t>()[0] = table_.label(index);
     sample.set_source(std::move(path));
   }

@@ -1,7 +1,8 @@
 #include <stoker/operators/readers/file_list.h>
 
 #include <stoker/core/error.h>
-#include <stoker/operators/readers/input_file.h>
+#include <stoker/core/strings.h>
+#include <stoker/operators/storage/data_file.h>
 
 #include <algorithm>
 #include <charconv>
@@ -11,14 +12,10 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kBlanks = " \t\v\f";
-constexpr size_t kLongestExcerpt = 80;
 
 std::string read_text(const std::string& path) {
   try {
-    InputFile file(path);
-    std::string text(static_cast<size_t>(file.size()), '\0');
-    file.read_all(std::as_writable_bytes(std::span(text)));
-    return text;
+    return read_whole_file(path);
   } catch (const DataError& error) {
     // A bad list is not one bad sample, so it must not be skipped as one.
     throw ArgumentError("file_list: ", error.what());
@@ -32,19 +29,6 @@ std::string_view take_line(std::string_view& text) {
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
   return line;
-}
-
-std::string_view trim(std::string_view text) {
-  const size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string_view::npos) {
-    return {};
-  }
-  return text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
-}
-
-std::string excerpt(std::string_view text) {
-  return concat('"', text.substr(0, kLongestExcerpt), text.size() > kLongestExcerpt ? "..." : "",
-                '"');
 }
 
 int32_t parse_label(std::string_view text) {
@@ -67,7 +51,7 @@ void add_line(std::string_view line, FileTable& files) {
     throw ArgumentError("expected a file name, a space and a label, as in \"cat.jpg 3\", but got ",
                         excerpt(line));
   }
-  files.add(trim(line.substr(0, blank)), parse_label(line.substr(blank + 1)));
+  files.add(trim_text(line.substr(0, blank)), parse_label(line.substr(blank + 1)));
 }
 
 }  // namespace
@@ -83,7 +67,7 @@ FileTable read_file_list(const std::string& path) {
 
   FileTable files;
   for (int64_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = trim(take_line(text));
+    const std::string_view line = trim_text(take_line(text));
     try {
       if (!line.empty()) {
         add_line(line, files);

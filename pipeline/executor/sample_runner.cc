@@ -114,6 +114,11 @@ class SampleRunner::StepSample final : public Sample {
     own_source_ = std::make_shared<const std::string>(std::move(source));
   }
 
+  std::string_view input_source(int index) const override {
+    const SourceInfo& source = input_slot(index).source;
+    return source ? std::string_view(*source) : "";
+  }
+
   CpuContext& cpu() override { return runner_.worker_; }
   Scratchpad& storage() override { return runner_.worker_.storage(); }
 

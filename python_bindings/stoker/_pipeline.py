@@ -297,6 +297,10 @@ class Pipeline:
             return self.reader_meta(name)["epoch_size_padded"]
         return {name: meta["epoch_size_padded"] for name, meta in self.reader_meta().items()}
 
+    def class_names(self, name: str | None = None) -> list[str]:
+        """The name of each label of the reader called `name`, or of the first that has names."""
+        return self._build().class_names(name or "")
+
     def serialize(self, *, filename: str | os.PathLike[str] | None = None) -> bytes:
         """The graph and its options, which Python and C++ can load. Also saved, with `filename`.
 

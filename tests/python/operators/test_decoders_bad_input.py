@@ -28,7 +28,7 @@ NOT_IMAGES = {
     "Git LFS pointer.*git lfs pull": b"version https://git-lfs.github.com/spec/v1\nsize 12\n",
     "HTML page": b"\xef\xbb\xbf\n<!DOCTYPE HTML>\n<title>404 Not Found</title>",
     "SVG images": b'<?xml version="1.0"?>\n<svg width="1" height="1"/>',
-    "not a JPEG or PNG image: its 5 bytes begin with 68 65 6c 6c 6f": b"hello",
+    "not a JPEG or PNG image: it begins with 68 65 6c 6c 6f": b"hello",
     "copy in text mode": WHOLE_FILES["png"].replace(b"\r\n", b"\n"),
     "GIF format": encode(PHOTO, "GIF"),
     "WebP format": encode(PHOTO, "WEBP"),

@@ -18,6 +18,9 @@ struct FolderId {
 /// Throws `ArgumentError` if nothing can be reached at `path`.
 FolderId folder_id(const std::string& path);
 
+/// Whether it is a hidden name, or one that file managers and archivers leave behind.
+bool is_clutter(std::string_view name);
+
 /// The names directly inside a folder, each list sorted bytewise. A symbolic link counts as what it
 /// leads to, and a broken one as a file.
 struct FolderContents {
@@ -27,8 +30,7 @@ struct FolderContents {
   std::vector<std::string> broken_links;
 };
 
-/// Leaves out hidden names and what file managers and archivers leave behind. Throws
-/// `ArgumentError` if the folder cannot be listed.
+/// Leaves out clutter. Throws `ArgumentError` if the folder cannot be listed.
 FolderContents list_folder(const std::string& path);
 
 }  // namespace stoker::operators

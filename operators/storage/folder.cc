@@ -1,6 +1,7 @@
-#include <stoker/operators/readers/folder.h>
+#include <stoker/operators/storage/folder.h>
 
 #include <stoker/core/error.h>
+#include <stoker/core/interrupt.h>
 
 #include <dirent.h>
 #include <sys/stat.h>
@@ -22,10 +23,6 @@ struct CloseFolder {
                       "\": ", std::generic_category().message(code));
 }
 
-bool is_clutter(std::string_view name) {
-  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db";
-}
-
 void add_entry(DIR* parent, const dirent& entry, FolderContents& contents) {
   // Most file systems give the type with the name, which saves a system call for each file.
   bool is_folder = entry.d_type == DT_DIR;
@@ -42,6 +39,10 @@ void add_entry(DIR* parent, const dirent& entry, FolderContents& contents) {
 
 }  // namespace
 
+bool is_clutter(std::string_view name) {
+  return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db";
+}
+
 FolderId folder_id(const std::string& path) {
   struct stat status = {};
   if (stat(path.c_str(), &status) != 0) {
@@ -55,6 +56,7 @@ FolderContents list_folder(const std::string& path) {
   if (!folder) {
     throw_cannot_list(path, errno);
   }
+  poll_interrupt();
   FolderContents contents;
   while (true) {
     errno = 0;

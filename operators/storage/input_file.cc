@@ -1,6 +1,7 @@
-#include <stoker/operators/readers/input_file.h>
+#include <stoker/operators/storage/input_file.h>
 
 #include <stoker/core/error.h>
+#include <stoker/core/hash.h>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -58,7 +59,11 @@ const char* kind_of_file(mode_t mode) {
 InputFile::Descriptor::~Descriptor() { close(number); }
 
 InputFile::InputFile(std::string path)
-    : path_(std::move(path)), descriptor_(open_without_waiting(path_)) {
+    : path_(std::move(path)),
+      descriptor_(open_without_waiting(path_)),
+      version_(current_version()) {}
+
+FileVersion InputFile::current_version() const {
   struct stat status = {};
   if (fstat(descriptor_.number, &status) != 0) {
     throw_system_error(path_, errno);
@@ -66,39 +71,50 @@ InputFile::InputFile(std::string path)
   if (!S_ISREG(status.st_mode)) {
     refuse(path_, "it is ", kind_of_file(status.st_mode), ", not a regular file");
   }
-  size_ = status.st_size;
-  if (size_ == 0) {
+  return {status.st_size, derive_key(status.st_mtim.tv_sec, status.st_mtim.tv_nsec)};
+}
+
+int64_t InputFile::whole_size() const {
+  if (version_.size == 0) {
     refuse(path_, "the file is empty");
   }
-  if (size_ > kMaxBytes) {
-    refuse(path_, "it has ", size_, " bytes, and the limit is ", kMaxBytes >> 30, " GiB");
+  if (version_.size > kMaxSampleBytes) {
+    refuse(path_, "it has ", version_.size, " bytes, and the limit is ", kMaxSampleBytes >> 30,
+           " GiB");
+  }
+  return version_.size;
+}
+
+void InputFile::read_all(std::span<std::byte> bytes) const {
+  if (!fill(0, bytes) || current_version() != version_) {
+    refuse(path_, "it changed while it was being read. Wait until it is completely written");
   }
 }
 
-void InputFile::read_all(std::span<std::byte> bytes) {
-  size_t count = 1;
-  while (count != 0 && !bytes.empty()) {
-    count = read_some(bytes);
-    bytes = bytes.subspan(count);
-  }
-  std::byte beyond{};
-  if (!bytes.empty() || read_some({&beyond, 1}) != 0) {
-    refuse(path_, "its size changed from ", size_,
-           " bytes while it was being read. Wait until it is completely written");
+void InputFile::read_part(const FileVersion& expected, int64_t offset,
+                          std::span<std::byte> bytes) const {
+  if (!fill(offset, bytes) || current_version() != expected) {
+    refuse(path_,
+           "it changed while it was being read, since the pipeline was built. Wait until it is "
+           "completely written, and build the pipeline again");
   }
 }
 
-size_t InputFile::read_some(std::span<std::byte> bytes) {
-  while (true) {
+bool InputFile::fill(int64_t offset, std::span<std::byte> bytes) const {
+  while (!bytes.empty()) {
     const ssize_t count =
-        read(descriptor_.number, bytes.data(), std::min(bytes.size(), kLargestRead));
-    if (count >= 0) {
-      return static_cast<size_t>(count);
+        pread(descriptor_.number, bytes.data(), std::min(bytes.size(), kLargestRead), offset);
+    if (count == 0) {
+      return false;
     }
-    if (errno != EINTR) {
+    if (count > 0) {
+      bytes = bytes.subspan(count);
+      offset += count;
+    } else if (errno != EINTR) {
       throw_system_error(path_, errno);
     }
   }
+  return true;
 }
 
 }  // namespace stoker::operators
