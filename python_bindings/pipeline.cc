@@ -13,7 +13,7 @@ namespace {
 
 using Feeds = std::vector<std::pair<std::string, Fed>>;
 
-Holder<Pipeline> build(const PipelineDefinition& definition, bool seed_is_given) {
+Holder<Pipeline> build_pipeline(const PipelineDefinition& definition, bool seed_is_given) {
   Holder<Pipeline> pipeline;
   interruptibly_without_gil(
       [&] { pipeline.reset(new Pipeline(definition.graph, definition.options)); });
@@ -168,7 +168,7 @@ void bind_definition(py::module_& module) {
       .def("serialize", [](const PipelineDefinition& self) { return py::bytes(serialize(self)); })
       .def("uses_gpu", uses_gpu)
       .def("output_count", [](const PipelineDefinition& self) { return self.graph.outputs.size(); })
-      .def("build", build, py::arg("seed_is_given") = true);
+      .def("build", build_pipeline, py::arg("seed_is_given") = true);
 }
 
 }  // namespace
