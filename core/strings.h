@@ -1,5 +1,8 @@
 #pragma once
 
+#include <charconv>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,5 +20,14 @@ std::vector<std::string_view> split_text(std::string_view text, char separator);
 
 /// The start of `text` in double quotes, for a message.
 std::string excerpt(std::string_view text);
+
+/// The number that all of `text` spells in decimal, if it is one and fits.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+  T value{};
+  const char* const last = std::to_address(text.end());
+  const auto [end, status] = std::from_chars(std::to_address(text.begin()), last, value);
+  return end == last && status == std::errc() ? std::optional(value) : std::nullopt;
+}
 
 }  // namespace stoker

@@ -53,7 +53,11 @@ constexpr Builtin kBuiltins[] = {
     // readers/
     {"_readers.dataset", schema_of<struct DatasetReader>},
     {"external_source", schema_of<struct ExternalSource>},
+    {"io.file.read", schema_of<struct ReadFile>},
     {"readers.file", schema_of<struct FileReader>},
+    {"readers.mxnet", schema_of<struct MxNetReader>},
+    {"readers.tfrecord", schema_of<struct TfRecordReader>},
+    {"readers.webdataset", schema_of<struct WebDatasetReader>},
 
     // tensor/: copying
     {"_subscript", schema_of<struct Subscript>},
@@ -69,6 +73,7 @@ constexpr Builtin kBuiltins[] = {
     {"expand_dims", schema_of<struct ExpandDims>},
     {"full", schema_of<struct Full>},
     {"full_like", schema_of<struct FullLike>},
+    {"get_property", schema_of<struct GetProperty>},
     {"lookup_table", schema_of<struct LookupTable>},
     {"one_hot", schema_of<struct OneHot>},
     {"ones", schema_of<struct Ones>},

@@ -61,9 +61,9 @@ struct MixReader : ReaderArguments {
     require(num_outputs >= 1 && num_outputs <= OperatorSchema::kMaxInputs,
             "'num_outputs' must be from 1 to ", OperatorSchema::kMaxInputs, ", but is ",
             num_outputs);
-    require(!indices && !split && !is_weighted(),
-            "a mix cannot have 'indices', 'split', 'sample_weights' or 'balance_classes'; give "
-            "them to its sources");
+    require(!indices && !split && !is_weighted() && !shuffle_block_size && !read_ahead,
+            "a mix cannot have 'indices', 'split', 'sample_weights', 'balance_classes', "
+            "'shuffle_block_size' or 'read_ahead'; give them to its sources");
     if (weights) {
       const auto is_valid = [](double weight) { return std::isfinite(weight) && weight >= 0; };
       require(std::ranges::all_of(*weights, is_valid) &&
@@ -113,11 +113,29 @@ struct MixReader : ReaderArguments {
   int64_t size() const { return starts_.back(); }
 
   void read(Sample& sample, int64_t index) const {
-    const auto number = std::ranges::upper_bound(starts_, index) - starts_.begin() - 1;
+    const size_t number = source_of(index);
     sources_[number]->read(sample, index - starts_[number]);
   }
 
  private:
+  size_t source_of(int64_t index) const {
+    return std::ranges::upper_bound(starts_, index) - starts_.begin() - 1;
+  }
+
+  Fetches fetch_from_sources(std::span<const int64_t> wanted) const {
+    std::vector<std::vector<int64_t>> by_source(sources_.size());
+    for (const int64_t index : wanted) {
+      by_source[source_of(index)].push_back(index - starts_[source_of(index)]);
+    }
+    Fetches fetches;
+    for (size_t number = 0; number < sources_.size(); ++number) {
+      if (const auto& fetch_from = sources_[number]->reader_arguments()->fetch) {
+        std::ranges::move(fetch_from(by_source[number]), std::back_inserter(fetches));
+      }
+    }
+    return fetches;
+  }
+
   int count_sources(int inputs) const {
     require(inputs % num_outputs == 0, "got ", inputs, " inputs, but each source has ", num_outputs,
             " outputs; give all outputs of each reader");
@@ -136,6 +154,9 @@ struct MixReader : ReaderArguments {
     mixed_sources.push_back({source.reader_arguments(), source.size(), weight});
     fingerprint = derive_key(fingerprint, source.reader_arguments()->fingerprint);
     fingerprint = derive_key(fingerprint, source.size());
+    if (source.reader_arguments()->fetch) {
+      fetch = [this](std::span<const int64_t> wanted) { return fetch_from_sources(wanted); };
+    }
     starts_.push_back(starts_.back() + source.size());
   }
 

@@ -2,16 +2,13 @@
 
 #include <stoker/core/error.h>
 #include <stoker/core/warning.h>
-#include <stoker/operators/storage/folder.h>
 
-#include <filesystem>
+#include <algorithm>
 #include <set>
 #include <utility>
 
 namespace stoker::operators {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// Files that are not read, remembered well enough to tell the user.
 struct PassedOver {
@@ -33,13 +30,14 @@ std::string to_string(const PassedOver& files) {
 /// One walk over a dataset. Its folders are named relative to the root, with a final slash.
 class Listing {
  public:
-  Listing(const std::string& root, const NameFilter& file_filter)
-      : root_(root), file_filter_(file_filter) {}
+  Listing(FolderTree& tree, const std::string& root, const NameFilter& file_filter)
+      : tree_(tree), root_(root), file_filter_(file_filter) {}
 
-  FileTable list(const NameFilter& class_filter) && {
-    FolderContents top = list_folder(root_);
-    close_root_and_above();
-    std::erase_if(top.folders, [&](const std::string& name) { return closed_.contains(id(name)); });
+  LabelledFiles list(const NameFilter& class_filter, bool chose_files) && {
+    FolderContents top = tree_.list("");
+    std::ranges::copy(tree_.root_and_above(), std::inserter(closed_, closed_.end()));
+    std::erase_if(top.folders,
+                  [&](const std::string& name) { return closed_.contains(tree_.id(name + '/')); });
     if (top.folders.empty()) {
       // The root stands in for a class folder with no name, which only a pattern like "*" matches.
       require(class_filter.matches(""), "dir_filters match none of the folders in \"", root_,
@@ -59,22 +57,15 @@ class Listing {
           {concat("readers.file passes over ", to_string(loose_), " beside the class folders of \"",
                   root_, "\". Only a file inside a class folder has a label and is read")});
     }
-    return std::move(files_);
+    if (unmatched_.count > 0 && !chose_files) {
+      warn({concat(
+          "readers.file passes over ", to_string(unmatched_), " in \"", root_,
+          "\" that are not named as images or sounds. 'file_filters' chooses which to read")});
+    }
+    return {std::move(files_), std::move(class_names_)};
   }
 
  private:
-  std::string full_path(const std::string& folder) const { return fs::path(root_) / folder; }
-  FolderId id(const std::string& folder) const { return folder_id(full_path(folder)); }
-
-  void close_root_and_above() {
-    closed_.insert(folder_id(root_));
-    std::error_code ignored;  // The folders above may be out of reach, and so out of harm's way.
-    for (fs::path path = fs::canonical(root_, ignored); path.has_relative_path();) {
-      path = path.parent_path();
-      closed_.insert(folder_id(path));
-    }
-  }
-
   void note_loose_files(const std::vector<std::string>& names) {
     for (const std::string& name : names) {
       if (file_filter_.matches(name)) {
@@ -100,7 +91,7 @@ class Listing {
 
   void add_classes(std::vector<std::string> names, const NameFilter& class_filter) {
     for (const std::string& name : names) {
-      closed_.insert(id(name));
+      closed_.insert(tree_.id(name + '/'));
     }
     const std::string first = names.front();
     std::erase_if(names, [&](const std::string& name) { return !class_filter.matches(name); });
@@ -108,17 +99,18 @@ class Listing {
             first, '"');
     for (const std::string& name : names) {
       std::set<FolderId> visited;
-      add_tree(name + '/', num_classes_++, visited);
+      add_tree(name + '/', static_cast<int32_t>(class_names_.size()), visited);
+      class_names_.push_back(name);
     }
   }
 
-  // The system's limit on a path's length bounds the recursion.
+  // A tree's depth is bounded, and so is the recursion.
   void add_tree(const std::string& folder, int32_t label, std::set<FolderId>& visited) {
-    const FolderContents contents = list_folder(full_path(folder));
+    const FolderContents contents = tree_.list(folder);
     add_files(folder, contents.files, label);
     for (const std::string& name : contents.folders) {
       const std::string subfolder = folder + name + '/';
-      const FolderId target = id(subfolder);
+      const FolderId target = tree_.id(subfolder);
       if (!closed_.contains(target) && visited.insert(target).second) {
         add_tree(subfolder, label, visited);
       }
@@ -146,14 +138,15 @@ class Listing {
       return concat("it has ", to_string(unmatched_),
                     " that file_filters do not match. Pass patterns that do, or \"*\" for all");
     }
-    return concat(num_classes_ > 0 ? "its class folders are empty" : "the folder is empty",
+    return concat(!class_names_.empty() ? "its class folders are empty" : "the folder is empty",
                   ". Expected a folder for each class, as in \"cat/1.jpg\" and \"dog/2.jpg\"");
   }
 
+  FolderTree& tree_;
   const std::string& root_;
   const NameFilter& file_filter_;
   std::set<FolderId> closed_;  // Entering one of these through a link would loop, or mix classes.
-  int32_t num_classes_ = 0;
+  std::vector<std::string> class_names_;
   FileTable files_;
   PassedOver loose_;
   PassedOver unmatched_;
@@ -161,9 +154,10 @@ class Listing {
 
 }  // namespace
 
-FileTable list_class_folders(const std::string& root, const NameFilter& class_filter,
-                             const NameFilter& file_filter) {
-  return Listing(root, file_filter).list(class_filter);
+LabelledFiles list_class_folders(FolderTree& tree, const std::string& root,
+                                 const NameFilter& class_filter, const NameFilter& file_filter,
+                                 bool chose_files) {
+  return Listing(tree, root, file_filter).list(class_filter, chose_files);
 }
 
 }  // namespace stoker::operators

@@ -1,49 +1,40 @@
 #include <stoker/core/hash.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/readers/class_folders.h>
-#include <stoker/operators/readers/file_list.h>
+#include <stoker/operators/readers/file_root.h>
+#include <stoker/operators/readers/lists/file_list.h>
+#include <stoker/operators/readers/read_ahead.h>
 #include <stoker/operators/storage/data_file.h>
-#include <stoker/pipeline/reader_arguments.h>
-
-#include <filesystem>
+#include <stoker/operators/storage/location.h>
 
 namespace stoker::operators {
 namespace {
 
-/// The system would stop reading such a name at the NUL, and so open some other file.
-void check_name(std::string_view argument, const std::string& name) {
-  require(name.find('\0') == std::string::npos, "'", argument, "' has a NUL byte after \"",
-          name.c_str(), "\", which no file name can contain");
+const std::vector<std::string>& usual_file_filters() {
+  static const std::vector<std::string> kFilters = {
+      "*.jpg",  "*.jpeg", "*.jfif", "*.png", "*.bmp",  "*.tif",  "*.tiff",
+      "*.pnm",  "*.ppm",  "*.pgm",  "*.pbm", "*.jp2",  "*.webp", "*.gif",
+      "*.avif", "*.flac", "*.ogg",  "*.wav", "*.opus", "*.mp3"};
+  return kFilters;
 }
 
 void check_patterns(std::string_view argument, const std::vector<std::string>& patterns) {
   require(!patterns.empty(), "'", argument, "' is empty. Give a pattern, or \"*\" for every name");
   for (const std::string& pattern : patterns) {
-    check_name(argument, pattern);
+    check_location(argument, pattern);
     require(pattern.find('/') == std::string::npos, "'", argument,
             "' is matched against names, not paths, so \"", pattern, "\" can never match");
   }
 }
 
-/// Later changes of the working directory must not move the dataset.
-std::filesystem::path absolute_path(const std::string& path) {
-  std::error_code failure;
-  auto absolute = path.empty() ? std::filesystem::current_path(failure)
-                               : std::filesystem::absolute(path, failure);
-  require(!failure, "cannot find the working directory: ", failure.message());
-  return absolute;
-}
-
 }  // namespace
 
-struct FileReader : ReaderArguments {
+struct FileReader : ReaderArguments, ListOptions {
   std::string file_root;
   std::optional<std::vector<std::string>> files;
   std::optional<std::vector<int32_t>> labels;
   std::optional<std::string> file_list;
-  std::vector<std::string> file_filters = {"*.jpg",  "*.jpeg", "*.png",  "*.bmp", "*.tif",
-                                           "*.tiff", "*.pnm",  "*.ppm",  "*.pgm", "*.pbm",
-                                           "*.jp2",  "*.webp", "*.flac", "*.ogg", "*.wav"};
+  std::vector<std::string> file_filters = usual_file_filters();
   std::vector<std::string> dir_filters = {"*"};
   bool case_sensitive_filter = false;
 
@@ -61,13 +52,27 @@ struct FileReader : ReaderArguments {
         .output("labels", "The file's label, as int32 of shape (1,).")
         .arg("file_root", &FileReader::file_root,
              "The folder of class folders, or the folder that the paths in `files` or `file_list` "
-             "are relative to.")
-        .arg("files", &FileReader::files, "The paths to read, in order.")
+             "are relative to. It may be a URL, a zip archive, or a folder in one, as in "
+             "\"data.zip/train\".")
+        .arg("files", &FileReader::files, "The paths or URLs to read, in order.")
         .arg("labels", &FileReader::labels,
              "A label for each of `files`. By default a file's label is its position.")
         .arg("file_list", &FileReader::file_list,
-             "A text file with a path, a space and an integer label on each line. Without "
+             "A text file with a path, a space and an integer label on each line, or a CSV or TSV "
+             "table with integers or texts as labels. Without "
              "`file_root`, paths are relative to the list's own folder.")
+        .arg("path_column", &FileReader::path_column,
+             "The heading of the list's column of paths, if several could be it.")
+        .arg("label_column", &FileReader::label_column,
+             "The heading of the list's column of labels, if several could be it.")
+        .arg("label_names", &FileReader::label_names,
+             "The text in the list for each label, from 0. By default its texts are numbered in "
+             "bytewise order.")
+        .arg("separator", &FileReader::separator,
+             "The character between the list's cells, if several could be it. A space means DALI's "
+             "format.")
+        .arg("encoding", &FileReader::encoding,
+             "The list's encoding, as iconv names it, unless it is UTF-8, UTF-16 or Windows-1252.")
         .arg("file_filters", &FileReader::file_filters,
              "Shell patterns, one of which a file's name must match. Not applied to `files` or "
              "`file_list`.")
@@ -84,14 +89,20 @@ struct FileReader : ReaderArguments {
             "give 'file_root', 'files' or 'file_list' to say which files to read");
     require(!files || !file_list, "give 'files' or 'file_list', not both");
     require(!labels || files, "'labels' needs 'files', whose labels they are");
-    check_name("file_root", file_root);
-    check_name("file_list", file_list.value_or(""));
+    require(file_list || !(path_column || label_column || label_names || separator || encoding),
+            "'path_column', 'label_column', 'label_names', 'separator' and 'encoding' describe a "
+            "'file_list', but there is none");
+    require(!separator ||
+                (separator->size() == 1 && separator->find_first_of("\"\r\n") == std::string::npos),
+            "'separator' must be one ASCII character, such as \",\" or a tab");
+    check_location("file_root", file_root);
+    check_location("file_list", file_list.value_or(""));
     check_patterns("file_filters", file_filters);
     check_patterns("dir_filters", dir_filters);
     if (files) {
       require(!files->empty(), "'files' is empty. Give at least one path");
       for (const std::string& path : *files) {
-        check_name("files", path);
+        check_location("files", path);
       }
     }
     if (labels) {
@@ -101,31 +112,25 @@ struct FileReader : ReaderArguments {
   }
 
   void prepare() {
-    root_ = absolute_path(file_root);
-    if (files) {
-      for (size_t index = 0; index < files->size(); ++index) {
-        table_.add((*files)[index], labels ? (*labels)[index] : static_cast<int32_t>(index));
-      }
-      // The table holds the same in far less memory.
-      files.reset();
-      labels.reset();
-    } else if (file_list) {
-      table_ = read_file_list(*file_list);
-      if (file_root.empty()) {
-        root_ = absolute_path(*file_list).parent_path();
-      }
-    } else {
-      table_ = list_class_folders(root_, NameFilter(dir_filters, case_sensitive_filter),
-                                  NameFilter(file_filters, case_sensitive_filter));
-    }
+    root_ = open_file_root(file_list && file_root.empty() ? parent_location(*file_list)
+                                                          : absolute_location(file_root));
+    LabelledFiles found = find_files();
+    table_ = std::move(found.files);
+    class_names = std::move(found.class_names);
     table_.shrink_to_fit();
+    root_->settle(table_);
     label_of = [this](int64_t index) { return table_.label(index); };
     for (int64_t index = 0; index < table_.size(); ++index) {
       // Not the folders above, since a dataset may be mounted anywhere.
       const std::string path = table_.path(index);
-      const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
-      fingerprint = derive_key(derive_key(fingerprint, hash_bytes(name)), table_.label(index));
+      fingerprint =
+          derive_key(derive_key(fingerprint, hash_bytes(file_name_of(path))), table_.label(index));
     }
+    const std::string first = table_.path(0);
+    offer_read_ahead(*this, first.starts_with('/') || is_remote(first) ? first : root_->location(),
+                     [this](int64_t index, std::vector<Extent>& extents) {
+                       root_->add_extent(index, table_.path(index), extents);
+                     });
   }
 
   std::vector<TensorSpec> infer() const {
@@ -135,14 +140,47 @@ struct FileReader : ReaderArguments {
   int64_t size() const { return table_.size(); }
 
   void read(Sample& sample, int64_t index) const {
-    std::string path = root_ / table_.path(index);
-    read_whole_file(path, [&](int64_t size) { return sample.output(0, {size}).bytes(); });
+    const std::string path = table_.path(index);
+    root_->read(index, path, [&](int64_t size) { return sample.output(0, {size}).bytes(); });
     sample.output(1, {1}).values<int32_t>()[0] = table_.label(index);
-    sample.set_source(std::move(path));
+    sample.set_source(root_->name_of(path));
   }
 
  private:
-  std::filesystem::path root_;
+  LabelledFiles find_files() {
+    if (file_list) {
+      return read_list();
+    }
+    if (!files) {
+      const std::unique_ptr<FolderTree> tree = root_->tree();
+      return list_class_folders(
+          *tree, root_->name_of(""), NameFilter(dir_filters, case_sensitive_filter),
+          NameFilter(file_filters, case_sensitive_filter), file_filters != usual_file_filters());
+    }
+    LabelledFiles given;
+    for (size_t index = 0; index < files->size(); ++index) {
+      given.files.add((*files)[index], labels ? (*labels)[index] : static_cast<int32_t>(index));
+    }
+    // The table holds the same in far less memory.
+    files.reset();
+    labels.reset();
+    return given;
+  }
+
+  LabelledFiles read_list() const {
+    try {
+      return parse_file_list(read_whole_file(*file_list), *this,
+                             [&](const std::string& path) { return root_->has_file(path); });
+    } catch (const DataError& error) {
+      // A bad list is not one bad sample.
+      throw ArgumentError("file_list: ", error.what());
+    } catch (ArgumentError& error) {
+      error.add_context(concat("file_list \"", public_name(*file_list), '"'));
+      throw;
+    }
+  }
+
+  std::unique_ptr<FileRoot> root_;
   FileTable table_;
 };
 

@@ -20,6 +20,12 @@ void FileTable::add(std::string_view path, int32_t label) {
   last_path_ = path;
 }
 
+void FileTable::renumber(std::span<const int32_t> labels) {
+  for (int32_t& label : labels_) {
+    label = labels[label];
+  }
+}
+
 void FileTable::shrink_to_fit() {
   records_.shrink_to_fit();
   group_starts_.shrink_to_fit();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ class FileTable {
  public:
   /// Appends a file. `path` must not contain a NUL byte.
   void add(std::string_view path, int32_t label);
+
+  /// Replaces each label `n` by `labels[n]`.
+  void renumber(std::span<const int32_t> labels);
 
   /// Gives back the spare capacity left by adding.
   void shrink_to_fit();
@@ -31,6 +35,12 @@ class FileTable {
   std::vector<size_t> group_starts_;
   std::vector<int32_t> labels_;
   std::string last_path_;
+};
+
+struct LabelledFiles {
+  FileTable files;
+  /// By label. Empty if the labels are only numbers.
+  std::vector<std::string> class_names;
 };
 
 }  // namespace stoker::operators

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 
 namespace stoker::operators {
@@ -21,13 +20,6 @@ constexpr size_t kMostPaths = 1'000'000;
 void check_count(std::string_view argument, size_t count) {
   require(count <= kMostPaths, "'", argument, "' stands for more than ", kMostPaths,
           " files, which is the limit. Check the numbers in its braces");
-}
-
-std::optional<int64_t> bound_of(std::string_view text) {
-  int64_t value = 0;
-  const char* const last = std::to_address(text.end());
-  const auto [end, status] = std::from_chars(std::to_address(text.begin()), last, value);
-  return end == last && status == std::errc() && value >= 0 ? std::optional(value) : std::nullopt;
 }
 
 /// What the text between two braces stands for. Nothing if it is neither a range nor a list.
@@ -42,9 +34,9 @@ std::vector<std::string> choices_of(std::string_view argument, std::string_view 
   const size_t dots = body.find("..");
   const std::string_view from = body.substr(0, dots);
   const std::string_view to = dots == std::string::npos ? "" : body.substr(dots + 2);
-  const std::optional<int64_t> first = bound_of(from);
-  const std::optional<int64_t> last = bound_of(to);
-  if (!first || !last) {
+  const std::optional<int64_t> first = parse_number<int64_t>(from);
+  const std::optional<int64_t> last = parse_number<int64_t>(to);
+  if (!first || !last || *first < 0 || *last < 0) {
     return choices;
   }
   const auto is_padded = [](std::string_view bound) { return bound.size() > 1 && bound[0] == '0'; };

@@ -49,6 +49,12 @@ DataFile::DataFile(std::string location)
 
 std::string_view DataFile::name() const { return public_name(location_); }
 
+void DataFile::name_in(Error& error) const {
+  if (std::string_view(error.what()).find(name()) == std::string::npos) {
+    error.add_context(name());
+  }
+}
+
 void DataFile::check_range(int64_t offset, int64_t count) const {
   if (offset < 0 || count < 0 || count > size() - offset) {
     throw DataError("cannot read \"", name(), "\": it ends after ", size(), " bytes, but ", count,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stoker/core/error.h>
 #include <stoker/core/function_ref.h>
 #include <stoker/operators/storage/extent.h>
 
@@ -35,6 +36,9 @@ class DataFile {
   /// Fills `bytes`. It is an error if they reach past the end, or if the file has changed.
   void read(int64_t offset, std::span<std::byte> bytes) const;
   std::string read(int64_t offset, int64_t count) const;
+
+  /// Puts the file's name in front of the message, unless that has it already.
+  void name_in(Error& error) const;
 
   /// For reading ahead.
   Extent extent(int64_t offset, int64_t count) const {

@@ -3,6 +3,7 @@
 #include <stoker/pipeline/executor/batch_driver.h>
 #include <stoker/pipeline/executor/batch_runner.h>
 #include <stoker/pipeline/executor/external_stage.h>
+#include <stoker/pipeline/executor/read_ahead.h>
 #include <stoker/pipeline/executor/sample_runner.h>
 
 #include <algorithm>
@@ -30,7 +31,8 @@ BatchDriver::BatchDriver(const Plan& plan, const PipelineOptions& options,
       thread_count_(options.num_threads > 0 ? options.num_threads : available_cpus()),
       on_error_(options.on_error),
       on_done_(std::move(on_done)),
-      nanoseconds_per_sample_(plan.stages.size()) {
+      nanoseconds_per_sample_(plan.stages.size()),
+      read_ahead_(ReadAhead::make_for(plan)) {
   check_policy_fits(plan, on_error_);
   for (std::atomic<int64_t>& estimate : nanoseconds_per_sample_) {
     estimate = kTaskNanoseconds;
@@ -59,13 +61,21 @@ void BatchDriver::launch(const BatchPtr& batch) {
   submit_one(*pool_, *batch, [this, batch](Worker& worker) {
     buffers_.age();
     scratch_buffers_.age();
-    batch->error.guard(0, [&] { batch->choose_members(); });
+    batch->error.guard(0, [&] {
+      batch->choose_members();
+      if (read_ahead_) {
+        read_ahead_->look_past(*batch);
+      }
+    });
     begin(batch, worker);
   });
 }
 
 void BatchDriver::stop() {
   externals_.close();
+  if (read_ahead_) {
+    read_ahead_->close();
+  }
   // Each hands jobs to the other, so the first must drop what it was given after it stopped.
   for (std::optional<ThreadPool>* threads : {&gpu_thread_, &pool_, &gpu_thread_}) {
     if (*threads) {
@@ -117,12 +127,18 @@ void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) 
   }
   batch->release();
   externals_.end_batch(batch->number);
+  if (read_ahead_) {
+    read_ahead_->end_batch(batch->number);
+  }
   on_done_(*batch);
 }
 
 void BatchDriver::submit_pending(const BatchPtr& batch, size_t stage) {
   if (plan_.stages[stage].kind == Kind::External) {
     submit_request(batch, stage);
+  } else if (read_ahead_) {
+    read_ahead_->when_fetched(*batch, plan_.stages[stage],
+                              [this, batch, stage] { submit_samples(batch, stage); });
   } else {
     submit_samples(batch, stage);
   }

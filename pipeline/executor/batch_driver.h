@@ -7,6 +7,8 @@
 
 namespace stoker {
 
+class ReadAhead;
+
 /// Takes batches through a plan's stages, on threads of its own. The job that finishes a stage
 /// starts the next, so no thread waits.
 class BatchDriver {
@@ -51,6 +53,8 @@ class BatchDriver {
   std::optional<GpuRunner> gpu_;
   Device device_;
   ExternalQueue externals_;
+  /// Null unless a reader has slow storage.
+  const std::shared_ptr<ReadAhead> read_ahead_;
   std::optional<ThreadPool> pool_;
   /// One thread queues all GPU work, so that the others never wait for CUDA.
   std::optional<ThreadPool> gpu_thread_;

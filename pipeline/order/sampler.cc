@@ -29,7 +29,9 @@ SamplerPtr order_of_one(int64_t size, const ReaderArguments& arguments, uint64_t
   if (arguments.is_weighted()) {
     return draw_by_weight(*order, size, arguments, key);
   }
-  if (shuffles) {
+  if (shuffles && arguments.shuffle_block_size) {
+    order = shuffle_in_blocks(std::move(order), arguments, key);
+  } else if (shuffles) {
     order = std::make_shared<Shuffled>(std::move(order), key);
   }
   if (arguments.samples_per_epoch) {

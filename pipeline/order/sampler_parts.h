@@ -14,6 +14,12 @@ using SamplerPtr = std::shared_ptr<const Sampler>;
 /// The samples that `indices` and `split` leave, in the same order every epoch.
 SamplerPtr select_samples(int64_t size, const ReaderArguments& arguments);
 
+/// The same samples, by rising index.
+SamplerPtr in_stored_order(const Sampler& selection);
+
+/// `selection`, shuffled as `shuffle_block_size` and `shuffle_block_count` say.
+SamplerPtr shuffle_in_blocks(SamplerPtr selection, const ReaderArguments& arguments, uint64_t key);
+
 /// Independent draws from `selection`, as `sample_weights` and `balance_classes` say.
 SamplerPtr draw_by_weight(const Sampler& selection, int64_t size, const ReaderArguments& arguments,
                           uint64_t key);

@@ -17,6 +17,7 @@ uint64_t random_key(const Plan::Step& step, uint64_t pipeline_seed) {
 bool has_sampling(const ReaderArguments& arguments) {
   return arguments.indices || arguments.split || arguments.is_weighted() ||
          arguments.samples_per_epoch || arguments.sample_lengths ||
+         (arguments.shuffle_block_size && arguments.is_shuffled()) ||
          !arguments.mixed_sources.empty();
 }
 

@@ -94,6 +94,15 @@ int64_t cut_at(double fraction, int64_t count) {
 
 }  // namespace
 
+SamplerPtr in_stored_order(const Sampler& selection) {
+  std::vector<int64_t> indices(selection.length());
+  for (int64_t position = 0; position < selection.length(); ++position) {
+    indices[position] = selection.index_at(0, position);
+  }
+  std::ranges::sort(indices);
+  return std::make_shared<Listed>(std::move(indices));
+}
+
 SamplerPtr select_samples(int64_t size, const ReaderArguments& arguments) {
   SamplerPtr whole = whole_selection(size, arguments);
   if (!arguments.split) {

@@ -1,6 +1,6 @@
 """Fast, reproducible data loading for training, with DALI's API."""
 
-from . import eager, fn, jpeg_index, math, pipeline, tensors, types
+from . import eager, fn, jpeg_index, math, pipeline, tensors, tfrecord, types
 from ._batch import Batch
 from ._errors import (
     ArgumentError,
@@ -41,5 +41,6 @@ __all__ = [
     "pipeline",
     "pipeline_def",
     "tensors",
+    "tfrecord",
     "types",
 ]

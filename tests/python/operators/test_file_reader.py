@@ -8,6 +8,8 @@ import pytest
 import stoker
 from stoker import fn
 
+passes_over_others = pytest.mark.filterwarnings("ignore:.*not named as images or sounds")
+
 
 def write(root, *names):
     """Makes files that each hold their own name. A name with a final slash makes a folder."""
@@ -79,6 +81,7 @@ def test_symbolic_links_are_followed(tmp_path):
     assert read_all(file_root=tmp_path / "root") == [(f, label) for label in (0, 1) for f in files]
 
 
+@passes_over_others
 def test_symbolic_link_loops_add_no_files(tmp_path):
     root = tmp_path / "root"
     write(root, "a/1.jpg", "a/deep/2.jpg", "b/3.jpg", "../outside/4.jpg")
@@ -100,11 +103,13 @@ def test_symbolic_link_loops_add_no_files(tmp_path):
         ({"dir_filters": "c*", "case_sensitive_filter": True}, [("cow/4.wav", 0)]),
     ],
 )
+@passes_over_others
 def test_filters(tmp_path, arguments, expected):
     write(tmp_path, "Cat/1.jpg", "Cat/2.JPG", "Cat/3.txt", "cow/4.wav", "dog/5.jpg", "README.md")
     assert read_all(file_root=tmp_path, **arguments) == expected
 
 
+@passes_over_others
 def test_a_folder_without_class_folders_is_class_zero(tmp_path):
     write(tmp_path, "2.png", "1.jpg", "notes.txt", ".thumbnails/")
     assert read_all(file_root=tmp_path) == [("1.jpg", 0), ("2.png", 0)]
@@ -121,7 +126,7 @@ def test_loose_files_are_passed_over_with_a_warning(tmp_path):
     [
         ([], {}, "the folder is empty"),
         (["a/", "b/"], {}, "class folders are empty"),
-        (["a/1.gif"], {}, r'1 file \("a/1.gif"\) that file_filters do not match'),
+        (["a/1.txt"], {}, r'1 file \("a/1.txt"\) that file_filters do not match'),
         (["a/", "1.jpg"], {}, r'"1.jpg"\) beside them'),
         (["a/1.jpg"], {"dir_filters": "b"}, "dir_filters match none"),
         (["1.jpg"], {"dir_filters": "b"}, "dir_filters match none"),
@@ -196,7 +201,7 @@ def test_file_root_overrides_the_lists_folder(tmp_path):
         (b"a 2147483648", "line 1: .* does not fit in int32"),
         (b"a 1\nb.jpg,2", 'line 2: expected a file name.*"b.jpg,2"'),
         (b"x" * 100_000, r'line 1: .*"x{80}\.\.\."'),
-        ("a 1".encode("utf-16"), "UTF-16"),
+        ("a 1".encode("utf-16") + b"x", "not valid UTF-16"),
         (b"\n \n", "names no files"),
         (b"", "empty"),
     ],
@@ -258,6 +263,7 @@ def test_a_broken_link_among_the_classes_is_reported(tmp_path):
         assert read_all(file_root=tmp_path) == [("b/1.jpg", 0)]
 
 
+@passes_over_others
 def test_each_epoch_reads_the_file_again(tmp_path):
     write(tmp_path, "old.jpg", "new")
     pipe = reader(file_root=tmp_path)
