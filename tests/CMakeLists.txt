@@ -26,7 +26,7 @@ stoker_add_tests(core)
 stoker_add_tests(scratchpad)
 stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG xxhash_header lmdb_if_enabled)
 stoker_add_tests(pipeline ZLIB::ZLIB)
-stoker_add_tests(operators operator_examples JPEG::JPEG)
+stoker_add_tests(operators operator_examples JPEG::JPEG ZLIB::ZLIB)
 
 add_subdirectory(fuzz)
 

@@ -7,6 +7,7 @@ namespace stoker::testing {
 Examples all_examples() {
   Examples examples = image_examples();
   examples.merge(copy_examples());
+  examples.merge(reader_examples());
   examples.merge(shape_and_value_examples());
   examples.merge(source_examples());
   examples.merge(statistics_examples());

@@ -12,6 +12,7 @@ using In = const ExampleInputs&;
 
 Examples copy_examples();
 Examples image_examples();
+Examples reader_examples();
 Examples shape_and_value_examples();
 Examples source_examples();
 Examples statistics_examples();

@@ -193,11 +193,11 @@ ListLayout find_list_layout(std::string_view text, const ListOptions& options,
   const size_t preamble = count_preamble(reading, options, exists);
   require(preamble < reading.rows.size(), "it has a header, but names no files");
   const auto samples = std::span(reading.rows).subspan(preamble);
-  layout.first_line = samples[0].line;
   layout.width = samples[0].cells.size();
-  // A row with fewer cells than a sample is a title.
-  if (preamble > 0 &&
-      reading.rows[preamble - 1].cells.size() >= std::min<size_t>(layout.width, 2)) {
+  // Only a header can have a title. Without one, whatever comes first must be a sample.
+  layout.first_line = reading.rows[0].line;
+  if (preamble > 0 && reading.rows[preamble - 1].cells.size() >= 2) {
+    layout.first_line = samples[0].line;
     layout.header = reading.rows[preamble - 1].cells;
     layout.width = layout.header.size();
   }

@@ -143,7 +143,7 @@ def test_the_root_must_be_a_folder(tmp_path):
     write(tmp_path, "1.jpg")
     with pytest.raises(stoker.ArgumentError, match=r"absent.*No such file"):
         reader(file_root=tmp_path / "absent")
-    with pytest.raises(stoker.ArgumentError, match=r"1\.jpg.*Not a directory"):
+    with pytest.raises(stoker.ArgumentError, match=r"1\.jpg.*not a zip archive"):
         reader(file_root=tmp_path / "1.jpg")
 
 
@@ -199,7 +199,7 @@ def test_file_root_overrides_the_lists_folder(tmp_path):
         (b"a cat", 'line 1: the label "cat" is not an integer'),
         (b"a -", 'line 1: the label "-" is not an integer'),
         (b"a 2147483648", "line 1: .* does not fit in int32"),
-        (b"a 1\nb.jpg,2", 'line 2: expected a file name.*"b.jpg,2"'),
+        (b"a 1\nb.jpg,2", 'line 1: expected a file name.*"a 1"'),
         (b"x" * 100_000, r'line 1: .*"x{80}\.\.\."'),
         ("a 1".encode("utf-16") + b"x", "not valid UTF-16"),
         (b"\n \n", "names no files"),
