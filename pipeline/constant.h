@@ -64,6 +64,15 @@ void read_constant(const Constant& constant, T& field) {
 /// One number counts as a list of one.
 template <Number T>
 void read_constant(const Constant& constant, std::vector<T>& field) {
+  if constexpr (NamedEnum<T>) {
+    if (!std::holds_alternative<Tensor>(constant)) {
+      field.clear();
+      for (const std::string& name : strings_of(constant)) {
+        read_constant(Constant(name), field.emplace_back());
+      }
+      return;
+    }
+  }
   const ConstTensorView values = numbers_of(constant).view();
   check_list(values);
   field.resize(values.size());

@@ -76,6 +76,6 @@ def test_a_partial_download(tmp_path):
 
 def test_a_stale_index(tmp_path):
     arguments = write(tmp_path / "a.rec", RECORDS)
-    (tmp_path / "a.rec").write_bytes(b"".join(RECORDS[1:] + RECORDS[:2]))
+    (tmp_path / "a.rec").write_bytes(record_io(0.0, b"a new first record") + b"".join(RECORDS))
     with pytest.raises(stoker.DataError, match=r"a\.idx.*stale"):
         read(arguments)
