@@ -7,6 +7,7 @@ option(STOKER_TESTS "Build the C++ tests" OFF)
 option(STOKER_BENCHMARKS "Build the C++ benchmarks" OFF)
 option(STOKER_EXAMPLES "Build the C++ examples" OFF)
 option(STOKER_WERROR "Treat compiler warnings as errors" OFF)
+option(STOKER_UNITY "Compile many files as one, which is faster unless only one has changed" ON)
 set(STOKER_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 include(cmake/toolchain.cmake)
@@ -24,12 +25,12 @@ stoker_add_proto(pipeline pipeline.proto)
 stoker_add_layer(operators ON_TOP_OF pipeline
   USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB)
 stoker_add_shared_library()
+stoker_compile_by_folder(stoker_pipeline)
+stoker_compile_by_folder(stoker_operators)
 
 if(STOKER_SANITIZE)
   # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.
   target_compile_options(stoker_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-  stoker_compile_by_folder(stoker_pipeline)
-  stoker_compile_by_folder(stoker_operators)
 endif()
 
 if(STOKER_PYTHON)

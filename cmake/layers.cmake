@@ -42,10 +42,13 @@ endfunction()
 # Compiles a target's sources `count` at a time, since most of their time goes on templates that
 # every file instantiates again. Names in anonymous namespaces must then differ.
 function(stoker_compile_together target count)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${STOKER_UNITY}
+    UNITY_BUILD_BATCH_SIZE ${count})
   # GCC takes every included file for a header, whose classes should not use anonymous types.
+  # The files are included by their whole paths, which would keep checkouts from sharing ccache.
   target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>
+    $<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 endfunction()
 
 # The same, a folder at a time.

@@ -4,7 +4,7 @@ target_link_libraries(stoker_python PRIVATE Stoker::stoker)
 target_include_directories(stoker_python SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 # Bindings are slow to compile and hold no hot loop.
 target_compile_options(stoker_python PRIVATE -O1)
-stoker_compile_together(stoker_python 8)
+stoker_compile_together(stoker_python 9)
 
 # <build>/python can be imported as it is: the module, beside links to the Python source.
 set(package_dir ${PROJECT_BINARY_DIR}/python/stoker)

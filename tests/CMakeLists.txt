@@ -21,12 +21,15 @@ target_include_directories(operator_examples PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   $<TARGET_PROPERTY:stoker,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(operator_examples PUBLIC GTest::gmock PNG::PNG)
 target_compile_options(operator_examples PRIVATE -O0)
+stoker_compile_together(operator_examples 16)
 
 stoker_add_tests(core)
 stoker_add_tests(scratchpad)
 stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG xxhash_header lmdb_if_enabled)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators operator_examples JPEG::JPEG ZLIB::ZLIB)
+stoker_compile_together(pipeline_tests 16)
+stoker_compile_together(operators_tests 16)
 
 add_subdirectory(fuzz)
 

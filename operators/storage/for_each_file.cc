@@ -13,10 +13,10 @@
 namespace stoker::operators {
 namespace {
 
-constexpr int kMostThreads = 32;
+constexpr int kMostVisitors = 32;
 // A cold disk leaves even local scans waiting for most of their time.
 constexpr int kThreadsPerCpu = 2;
-constexpr std::chrono::milliseconds kPollInterval{50};
+constexpr std::chrono::milliseconds kVisitPatience{50};
 
 struct Abandoned : std::exception {};
 
@@ -68,7 +68,7 @@ class Visits {
 
 void for_each_file(int64_t count, bool is_slow, FunctionRef<void(int64_t index)> visit) {
   const int most =
-      is_slow ? kMostThreads : std::min(kThreadsPerCpu * available_cpus(), kMostThreads);
+      is_slow ? kMostVisitors : std::min(kThreadsPerCpu * available_cpus(), kMostVisitors);
   Visits visits(count, visit);
   std::vector<std::future<void>> threads;
   try {
@@ -76,7 +76,7 @@ void for_each_file(int64_t count, bool is_slow, FunctionRef<void(int64_t index)>
       threads.push_back(std::async(std::launch::async, [&] { visits.work(); }));
     }
     for (const std::future<void>& thread : threads) {
-      while (thread.wait_for(kPollInterval) == std::future_status::timeout) {
+      while (thread.wait_for(kVisitPatience) == std::future_status::timeout) {
         poll_interrupt();
       }
     }

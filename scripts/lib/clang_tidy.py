@@ -7,6 +7,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,7 +19,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "stok
 
 @functools.cache
 def digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    """The same in any checkout, though unity files name their parts by whole paths."""
+    return hashlib.sha256(path.read_bytes().replace(os.fsencode(Path.cwd()), b"")).hexdigest()
 
 
 def describe_inputs(entry: dict[str, str]) -> list[str] | None:
@@ -50,6 +52,18 @@ class Checker:
         self._entries = {Path(entry["file"]): entry for entry in database}
         self._version = subprocess.check_output([tool, "--version"], text=True)
 
+    def units_of(self, files: list[Path]) -> list[Path]:
+        """What is compiled for these files: each one itself, or a unity file that includes it."""
+        units = {
+            Path(part): unit
+            for unit in self._entries
+            if unit.parent.name == "Unity"
+            for part in re.findall(r'#include "(.*)"', unit.read_text())
+        }
+        # Unity files take longest, so they go first.
+        found = {units.get(file, file) for file in files}
+        return sorted(found, key=lambda unit: (unit.parent.name != "Unity", unit))
+
     def _marker(self, file: Path) -> Path | None:
         """The file that exists if this source was found clean before, in any checkout."""
         inputs = describe_inputs(self._entries[file])
@@ -69,6 +83,9 @@ class Checker:
         if marker is not None and marker.exists():
             return "cached"
         extra = cuda_arguments(self._entries[file]) if file.suffix == ".cu" else []
+        if file.parent.name == "Unity":
+            # Its parts count as headers, and every header that is not the system's is ours.
+            extra = ["--header-filter=.*", "--checks=-bugprone-suspicious-include"]
         result = subprocess.run([*self._command, file, *extra], capture_output=True, text=True)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)
@@ -81,9 +98,10 @@ class Checker:
 
 def main() -> int:
     tool, build_folder, *names = sys.argv[1:]
-    files = [Path(name).resolve() for name in names]
+    checker = Checker(tool, build_folder)
+    files = checker.units_of([Path(name).resolve() for name in names])
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(Checker(tool, build_folder).check, files))
+        results = list(pool.map(checker.check, files))
     failed = results.count("failed")
     print(f"{len(files)} files, {results.count('cached')} unchanged, {failed} with findings")
     return 1 if failed else 0

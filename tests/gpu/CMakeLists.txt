@@ -16,6 +16,7 @@ add_executable(gpu_pipeline_tests ${sources})
 target_link_libraries(gpu_pipeline_tests PRIVATE
   Stoker::stoker operator_examples CUDA::cudart GTest::gmock_main ${CMAKE_DL_LIBS})
 target_compile_options(gpu_pipeline_tests PRIVATE -O0)
+stoker_compile_together(gpu_pipeline_tests 16)
 
 # ctest runs them under the stand-in. scripts/gpu-report runs them on hardware.
 add_dependencies(gpu_kernel_tests gpu_emulator)

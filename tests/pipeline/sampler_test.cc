@@ -151,15 +151,16 @@ TEST(Weights, NeverLeaveTheSplit) {
 TEST(Buckets, SortWindowsAndKeepToTheBudget) {
   ReaderArguments arguments{.sample_lengths = tensor(Values{5, 1, 30, 2, 6, 0, 3, 3, 4}),
                             .max_tokens = 12};
-  using Batches = std::vector<Values>;
-  EXPECT_EQ(batches_of(sampler(9, arguments)), (Batches{{5, 1, 3, 6}, {7, 8}, {0, 4}, {2}}));
+  using BatchIndices = std::vector<Values>;
+  EXPECT_EQ(batches_of(sampler(9, arguments)), (BatchIndices{{5, 1, 3, 6}, {7, 8}, {0, 4}, {2}}));
   arguments.max_length = 4;
-  EXPECT_EQ(batches_of(sampler(9, arguments)), (Batches{{5, 1, 3, 6}, {7, 0, 2}, {4, 8}}));
+  EXPECT_EQ(batches_of(sampler(9, arguments)), (BatchIndices{{5, 1, 3, 6}, {7, 0, 2}, {4, 8}}));
   arguments.max_length.reset();
   arguments.bucket_window = 1;
-  EXPECT_EQ(batches_of(sampler(9, arguments)), (Batches{{1, 3}, {0}, {2}, {5, 6, 7}, {4}, {8}}));
+  EXPECT_EQ(batches_of(sampler(9, arguments)),
+            (BatchIndices{{1, 3}, {0}, {2}, {5, 6, 7}, {4}, {8}}));
   arguments.bucket_window = 0;
-  EXPECT_EQ(batches_of(sampler(9, arguments)), (Batches{{0, 1}, {2}, {3, 4}, {5, 6, 7}, {8}}));
+  EXPECT_EQ(batches_of(sampler(9, arguments)), (BatchIndices{{0, 1}, {2}, {3, 4}, {5, 6, 7}, {8}}));
 }
 
 TEST(Buckets, CoverEachEpochWithLittlePadding) {
