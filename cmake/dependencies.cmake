@@ -71,6 +71,7 @@ add_library(reader_libraries INTERFACE IMPORTED)
 stoker_need_library(reader_libraries libarchive archive.h archive)
 stoker_need_library(reader_libraries ISA-L isa-l/crc.h isal)
 stoker_need_library(reader_libraries RapidJSON rapidjson/reader.h)
+stoker_need_library(reader_libraries utf8proc utf8proc.h utf8proc)
 stoker_need_library(reader_libraries libcurl curl/curl.h curl)
 stoker_need_library(reader_libraries pugixml pugixml.hpp pugixml)
 

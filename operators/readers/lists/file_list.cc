@@ -16,10 +16,6 @@ namespace {
 /// What Excel saves as plain CSV in western Europe and the Americas.
 constexpr const char* kWindowsEncoding = "WINDOWS-1252";
 
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-}
-
 bool is_utf8(std::string_view text) { return is_ascii(text) || to_utf8(text, "UTF-8"); }
 
 std::string with_slashes(std::string path) {
@@ -88,6 +84,9 @@ class ListParser {
     if (path.find('\\') != std::string::npos) {
       convert_windows_path(path);
     }
+    if (!is_ascii(path)) {
+      respell(path);
+    }
     files_.add(path, labels_.add(row.cells[layout_.label_column]));
   }
 
@@ -115,6 +114,19 @@ class ListParser {
     }
   }
 
+  /// The first path that has two spellings, and is found by one, decides for all.
+  void respell(std::string& path) {
+    using enum UnicodeForm;
+    constexpr int kMostLookups = 16;
+    if (!form_ && in_form(path, Composed) != in_form(path, Decomposed)) {
+      for (const UnicodeForm form : {AsWritten, Composed, Decomposed}) {
+        form_ = !form_ && exists_(in_form(path, form)) ? form : form_;
+      }
+      form_ = !form_ && ++failed_lookups_ == kMostLookups ? AsWritten : form_;
+    }
+    path = in_form(path, form_.value_or(AsWritten));
+  }
+
   std::string_view text_;
   PathExists exists_;
   const PathExists& exists_as_written_;
@@ -122,6 +134,8 @@ class ListParser {
   ListLabels labels_;
   FileTable files_;
   bool has_bare_names_ = false;
+  std::optional<UnicodeForm> form_;
+  int failed_lookups_ = 0;
   std::optional<bool> backslashes_separate_;
 };
 

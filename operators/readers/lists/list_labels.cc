@@ -3,6 +3,7 @@
 #include <stoker/core/error.h>
 #include <stoker/core/strings.h>
 #include <stoker/core/warning.h>
+#include <stoker/operators/readers/lists/list_text.h>
 
 #include <algorithm>
 #include <cmath>
@@ -41,18 +42,26 @@ bool may_be_thousands(std::string_view cell) {
   return mark != std::string::npos && mark + 4 == cell.size() && cell[0] != '0';
 }
 
+/// The same for labels that differ only as a slip of the hand makes them.
+std::string likeness_of(const std::string& label) {
+  std::string folded = in_form(label, UnicodeForm::Folded);
+  std::erase_if(folded, [](char c) { return c == ' ' || c == '.' || c == '_'; });
+  return folded;
+}
+
 }  // namespace
 
 ListLabels::ListLabels(const std::optional<std::vector<std::string>>& names, bool allows_text)
     : is_given_(names.has_value()), allows_text_(allows_text) {
   for (const std::string& name : names.value_or(std::vector<std::string>())) {
-    require(numbers_.emplace(name, texts_.size()).second, "'label_names' has ", excerpt(name),
-            " twice");
-    texts_.push_back(name);
+    require(numbers_.emplace(in_form(name, UnicodeForm::Composed), texts_.size()).second,
+            "'label_names' has ", excerpt(name), " twice");
+    texts_.push_back(in_form(name, UnicodeForm::Composed));
   }
 }
 
-int32_t ListLabels::add(const std::string& cell) {
+int32_t ListLabels::add(const std::string& written) {
+  const std::string cell = is_ascii(written) ? written : in_form(written, UnicodeForm::Composed);
   if (const auto known = numbers_.find(cell); known != numbers_.end()) {
     return known->second;
   }
@@ -104,7 +113,7 @@ std::pair<std::vector<std::string>, std::vector<int32_t>> ListLabels::finish() c
   bool has_warned = is_given_;
   for (size_t label = 0; label < names.size(); ++label) {
     labels[numbers_.at(names[label])] = static_cast<int32_t>(label);
-    const size_t twin = folded.emplace(lower_case(names[label]), label).first->second;
+    const size_t twin = folded.emplace(likeness_of(names[label]), label).first->second;
     if (twin != label && !std::exchange(has_warned, true)) {
       warn({concat("readers.file takes the labels ", excerpt(names[twin]), " and ",
                    excerpt(names[label]),

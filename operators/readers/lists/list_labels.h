@@ -17,7 +17,7 @@ class ListLabels {
   ListLabels(const std::optional<std::vector<std::string>>& names, bool allows_text);
 
   /// A text's label is provisional until `finish`.
-  int32_t add(const std::string& cell);
+  int32_t add(const std::string& written);
 
   /// Returns the texts by label, and for each provisional label the final one. Both are empty if
   /// the labels are integers.

@@ -6,8 +6,11 @@
 #include <stoker/operators/storage/data_file.h>
 
 #include <iconv.h>
+#include <utf8proc.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <memory>
 
 namespace stoker::operators {
@@ -48,6 +51,21 @@ std::optional<std::string> to_utf8(std::string_view bytes, const std::string& en
     text.append(piece, output);
   }
   return text;
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+}
+
+std::string in_form(const std::string& text, UnicodeForm form) {
+  if (form == UnicodeForm::AsWritten) {
+    return text;
+  }
+  const auto convert = form == UnicodeForm::Composed     ? utf8proc_NFC
+                       : form == UnicodeForm::Decomposed ? utf8proc_NFD
+                                                         : utf8proc_NFKC_Casefold;
+  const std::unique_ptr<void, void (*)(void*)> converted(convert(bytes_of(text).data()), std::free);
+  return converted ? static_cast<const char*>(converted.get()) : text;
 }
 
 std::string decode_list(std::string bytes, const std::optional<std::string>& encoding) {

@@ -112,9 +112,16 @@ def test_label_names_fix_the_numbers(read):
     assert read.pipe.class_names() == names
 
 
-def test_labels_that_differ_only_in_case_are_pointed_out(read):
-    with pytest.warns(stoker.StokerWarning, match='"Cat" and "cat"'):
-        read("a/1.jpg,cat\na/1.jpg,Cat")
+@pytest.mark.parametrize("slip", ["Cat", "cat.", "\uff43\uff41\uff54"])
+def test_labels_that_differ_by_a_slip_are_pointed_out(read, slip):
+    with pytest.warns(stoker.StokerWarning, match="for two classes"):
+        read(f"a/1.jpg,cat\na/1.jpg,{slip}")
+
+
+def test_accents_may_be_spelt_either_way(read, tmp_path):
+    assert read("e\u0301/3.PNG,cafe\u0301\né/3.PNG,café") == [(PATHS[2], 0)] * 2
+    (tmp_path / "u\u0308.jpg").write_bytes(b"from macOS")
+    assert read("ü.jpg 1") == [("from macOS", 1)]
 
 
 def test_names_that_are_not_utf8(read, tmp_path):
