@@ -7,8 +7,8 @@
 
 namespace stoker {
 
-/// Bytes on their way from slow storage. While anyone holds it, the reader that needs them finds
-/// them in memory. When the last holder lets go, the transfer is abandoned.
+/// Bytes on their way from slow storage. A reader finds them in memory while it is in a
+/// `FetchScope`. When the last holder lets go, the transfer is abandoned.
 class Fetch {
  public:
   virtual ~Fetch() = default;

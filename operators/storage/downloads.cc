@@ -1,13 +1,12 @@
 #include <stoker/operators/storage/downloads.h>
 
-#include <stoker/core/process.h>
 #include <stoker/operators/storage/local_downloads.h>
 #include <stoker/operators/storage/location.h>
 #include <stoker/operators/storage/remote/remote.h>
+#include <stoker/pipeline/fetch_scope.h>
 
 #include <algorithm>
 #include <tuple>
-#include <unordered_map>
 
 namespace stoker::operators {
 namespace {
@@ -19,101 +18,94 @@ constexpr int64_t kLargestMerged = int64_t{2} << 20;
 
 int64_t end_of(const Extent& extent) { return extent.offset + extent.size; }
 
-/// The downloads that are alive, by location.
-class DownloadTable {
- public:
-  std::shared_ptr<Download> find(const Extent& wanted) {
-    if (count_.load(std::memory_order_relaxed) == 0) {
-      return nullptr;
-    }
-    const std::lock_guard lock(mutex_);
-    const auto [first, last] = entries_.equal_range(wanted.location);
-    for (auto entry = first; entry != last; ++entry) {
-      const Extent& held = entry->second.address->extent();
-      if (held.version == wanted.version && held.offset <= wanted.offset &&
-          end_of(wanted) <= end_of(held)) {
-        if (std::shared_ptr<Download> download = entry->second.download.lock()) {
-          return download;
-        }
-      }
-    }
-    return nullptr;
-  }
+auto place_of(const Extent& extent) { return std::tie(extent.location, extent.offset); }
 
-  std::shared_ptr<Download> add(Extent extent) {
-    const std::shared_ptr<Download> download(new Download(std::move(extent)),
-                                             [this](Download* dead) { remove(dead); });
-    const std::lock_guard lock(mutex_);
-    entries_.emplace(download->extent().location, Entry{download.get(), download});
-    ++count_;
-    return download;
-  }
-
- private:
-  struct Entry {
-    /// Valid while the entry is in the table, even if `download` has expired.
-    const Download* address;
-    std::weak_ptr<Download> download;
-  };
-
-  void remove(const Download* dead) {
-    const std::unique_ptr<const Download> owner(dead);
-    const std::lock_guard lock(mutex_);
-    const auto [first, last] = entries_.equal_range(dead->extent().location);
-    const auto entry =
-        std::find_if(first, last, [&](const auto& item) { return item.second.address == dead; });
-    if (entry != last) {
-      entries_.erase(entry);
-      --count_;
-    }
-  }
-
-  std::mutex mutex_;
-  std::unordered_multimap<std::string_view, Entry> entries_;
-  std::atomic<int64_t> count_ = 0;
-};
-
+/// Overlapping extents always merge, so that one download covers each of them.
 bool can_merge(const Extent& earlier, const Extent& later) {
   return earlier.location == later.location && earlier.version == later.version &&
          later.offset <= end_of(earlier) + kLargestGap &&
-         end_of(later) - earlier.offset <= std::max(kLargestMerged, earlier.size);
+         (later.offset < end_of(earlier) || end_of(later) - earlier.offset <= kLargestMerged);
 }
+
+class DownloadSet final : public Fetch {
+ public:
+  explicit DownloadSet(std::vector<Extent> extents) {
+    std::erase_if(extents, [](const Extent& extent) {
+      return extent.version && (extent.size <= 0 || extent.size > kMaxSampleBytes);
+    });
+    std::ranges::sort(extents, {}, place_of);
+    for (auto next = extents.begin(); next != extents.end();) {
+      Extent merged = std::move(*next++);
+      for (; next != extents.end() && can_merge(merged, *next); ++next) {
+        merged.size = std::max(merged.size, end_of(*next) - merged.offset);
+      }
+      const auto& download = downloads_.emplace_back(std::make_shared<Download>(std::move(merged)));
+      if (is_remote(download->extent().location)) {
+        start_remote_download(download);
+      } else {
+        start_local_download(download);
+      }
+    }
+  }
+
+  std::shared_ptr<Download> find(const Extent& wanted) const {
+    const auto after =
+        std::ranges::upper_bound(downloads_, place_of(wanted), {},
+                                 [](const auto& download) { return place_of(download->extent()); });
+    if (after == downloads_.begin()) {
+      return nullptr;
+    }
+    const Extent& held = (*std::prev(after))->extent();
+    const bool covers = held.location == wanted.location && held.version == wanted.version &&
+                        end_of(wanted) <= end_of(held);
+    return covers ? *std::prev(after) : nullptr;
+  }
+
+  int64_t size() const override {
+    int64_t bytes = 0;
+    for (const std::shared_ptr<Download>& download : downloads_) {
+      bytes += download->size();
+    }
+    return bytes;
+  }
+
+  void when_done(std::function<void()> then) override {
+    struct Waiting {
+      std::atomic<size_t> count;
+      std::function<void()> then;
+    };
+    const auto waiting = std::make_shared<Waiting>(downloads_.size() + 1, std::move(then));
+    const auto count_down = [waiting] {
+      if (--waiting->count == 0) {
+        waiting->then();
+      }
+    };
+    for (const std::shared_ptr<Download>& download : downloads_) {
+      download->when_done(count_down);
+    }
+    count_down();
+  }
+
+ private:
+  /// By location and offset.
+  std::vector<std::shared_ptr<Download>> downloads_;
+};
 
 }  // namespace
 
 Fetches start_downloads(std::vector<Extent> extents) {
-  DownloadTable& table = per_process<DownloadTable>();
-  Fetches fetches;
-  std::vector<Extent> missing;
-  for (Extent& extent : extents) {
-    if (std::shared_ptr<Download> download = table.find(extent)) {
-      fetches.push_back(std::move(download));
-    } else if (!extent.version || (extent.size > 0 && extent.size <= kMaxSampleBytes)) {
-      missing.push_back(std::move(extent));
-    }
-  }
-  std::ranges::sort(missing, {},
-                    [](const Extent& extent) { return std::tie(extent.location, extent.offset); });
-  for (auto next = missing.begin(); next != missing.end();) {
-    Extent merged = std::move(*next++);
-    for (; next != missing.end() && can_merge(merged, *next); ++next) {
-      merged.size = std::max(merged.size, end_of(*next) - merged.offset);
-    }
-    const std::shared_ptr<Download> download = table.add(std::move(merged));
-    if (is_remote(download->extent().location)) {
-      start_remote_download(download);
-    } else {
-      start_local_download(download);
-    }
-    fetches.push_back(download);
-  }
-  std::ranges::sort(fetches);
-  fetches.erase(std::ranges::unique(fetches).begin(), fetches.end());
-  return fetches;
+  return {std::make_shared<DownloadSet>(std::move(extents))};
 }
 
 std::shared_ptr<Download> find_download(const Extent& extent) {
-  return per_process<DownloadTable>().find(extent);
+  for (const std::shared_ptr<Fetch>& fetch : FetchScope::current()) {
+    const auto* const downloads = dynamic_cast<const DownloadSet*>(fetch.get());
+    if (std::shared_ptr<Download> found =
+            downloads != nullptr ? downloads->find(extent) : nullptr) {
+      return found;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace stoker::operators

@@ -5,6 +5,7 @@
 #include <stoker/pipeline/executor/external_stage.h>
 #include <stoker/pipeline/executor/read_ahead.h>
 #include <stoker/pipeline/executor/sample_runner.h>
+#include <stoker/pipeline/fetch_scope.h>
 
 #include <algorithm>
 
@@ -137,15 +138,17 @@ void BatchDriver::submit_pending(const BatchPtr& batch, size_t stage) {
   if (plan_.stages[stage].kind == Kind::External) {
     submit_request(batch, stage);
   } else if (read_ahead_) {
-    read_ahead_->when_fetched(*batch, plan_.stages[stage],
-                              [this, batch, stage] { submit_samples(batch, stage); });
+    read_ahead_->when_fetched(
+        *batch, plan_.stages[stage],
+        [this, batch, stage](const Fetches& fetches) { submit_samples(batch, stage, fetches); });
   } else {
-    submit_samples(batch, stage);
+    submit_samples(batch, stage, {});
   }
 }
 
-void BatchDriver::submit_samples(const BatchPtr& batch, size_t stage) {
-  const auto run = [this, batch, stage](Worker& worker, int64_t first, int64_t last) {
+void BatchDriver::submit_samples(const BatchPtr& batch, size_t stage, const Fetches& fetches) {
+  const auto run = [this, batch, stage, fetches](Worker& worker, int64_t first, int64_t last) {
+    const FetchScope scope(fetches);
     const Clock::time_point start = Clock::now();
     std::optional<SampleRunner> runner;
     for (const int sample : std::span(batch->pending).subspan(first, last - first)) {

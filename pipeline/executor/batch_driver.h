@@ -4,6 +4,7 @@
 #include <stoker/pipeline/executor/external.h>
 #include <stoker/pipeline/executor/gpu_runner.h>
 #include <stoker/pipeline/executor/thread_pool.h>
+#include <stoker/pipeline/fetch.h>
 
 namespace stoker {
 
@@ -35,7 +36,7 @@ class BatchDriver {
   void run_from(const BatchPtr& batch, size_t stage, Worker& worker);
   /// Of a stage in which samples may be bad. Each goes on with `end_pass`.
   void submit_pending(const BatchPtr& batch, size_t stage);
-  void submit_samples(const BatchPtr& batch, size_t stage);
+  void submit_samples(const BatchPtr& batch, size_t stage, const Fetches& fetches);
   void submit_request(const BatchPtr& batch, size_t stage);
   void end_pass(const BatchPtr& batch, size_t stage, Worker& worker);
   void submit_to_gpu(const BatchPtr& batch, size_t stage);

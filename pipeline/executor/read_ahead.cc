@@ -19,6 +19,19 @@ void append_fetches(const Plan::Step& reader, std::span<const int64_t> indices, 
   std::ranges::move(reader.op->reader_arguments()->fetch(indices), std::back_inserter(fetches));
 }
 
+Fetches fetch_pending(const BatchState& batch, const Plan::Stage& stage) {
+  Fetches fetches;
+  std::vector<int64_t> indices(batch.pending.size());
+  for (const int number : stage.runs) {
+    if (const Plan::Step& step = batch.plan.steps[number]; fetches_ahead(step)) {
+      std::ranges::transform(batch.pending, indices.begin(),
+                             [&](int sample) { return batch.index(step.reader, sample); });
+      append_fetches(step, indices, fetches);
+    }
+  }
+  return fetches;
+}
+
 int64_t bytes_in(const Fetches& fetches) {
   int64_t bytes = 0;
   for (const std::shared_ptr<Fetch>& fetch : fetches) {
@@ -33,16 +46,20 @@ std::shared_ptr<ReadAhead> ReadAhead::make_for(const Plan& plan) {
   return std::ranges::any_of(plan.steps, fetches_ahead) ? std::make_shared<ReadAhead>() : nullptr;
 }
 
+bool ReadAhead::Entry::is_for(const BatchOrder& order) const {
+  return position.epoch == order.position().epoch &&
+         position.consumed == order.position().consumed && size == order.size();
+}
+
 void ReadAhead::look_past(const BatchState& batch) {
   const std::lock_guard lock(mutex_);
   if (is_closed_ || batch.number < latest_) {
     return;
   }
   latest_ = batch.number;
-  const BatchPosition& position = batch.order.position();
+
   const auto forecast = entries_.find(batch.number);
-  if (forecast == entries_.end() || forecast->second.position.epoch != position.epoch ||
-      forecast->second.position.consumed != position.consumed) {
+  if (forecast == entries_.end() || !forecast->second.is_for(batch.order)) {
     entries_.erase(entries_.lower_bound(batch.number), entries_.end());
     add(batch.number, batch.order);
   }
@@ -90,18 +107,24 @@ bool ReadAhead::wants_more(int64_t number) const {
   return samples < kSamplesAhead && bytes < kBytesAhead && (typical > 0 || samples == 0);
 }
 
-void ReadAhead::when_fetched(const BatchState& batch, const Plan::Stage& stage,
-                             std::function<void()> then) {
-  Fetches fetches;
-  for (const int number : stage.runs) {
-    if (const Plan::Step& step = batch.plan.steps[number]; fetches_ahead(step)) {
-      std::vector<int64_t> indices;
-      for (const int sample : batch.pending) {
-        indices.push_back(batch.index(step.reader, sample));
-      }
-      append_fetches(step, indices, fetches);
-    }
+std::optional<Fetches> ReadAhead::claim(const BatchState& batch) {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(batch.number);
+  if (found == entries_.end() || !found->second.is_for(batch.order) ||
+      std::exchange(found->second.is_used, true)) {
+    return std::nullopt;
   }
+  return found->second.fetches;
+}
+
+void ReadAhead::when_fetched(const BatchState& batch, const Plan::Stage& stage, Continuation then) {
+  const auto reads = [&](int step) { return fetches_ahead(batch.plan.steps[step]); };
+  if (std::ranges::none_of(stage.runs, reads)) {
+    then({});
+    return;
+  }
+  std::optional<Fetches> claimed = claim(batch);
+  const Fetches fetches = claimed ? *std::move(claimed) : fetch_pending(batch, stage);
   {
     const std::lock_guard lock(mutex_);
     if (is_closed_) {
@@ -109,6 +132,7 @@ void ReadAhead::when_fetched(const BatchState& batch, const Plan::Stage& stage,
     }
     Entry& entry = entries_[batch.number];
     entry.fetches = fetches;
+    entry.is_used = true;
     entry.awaited = fetches.size() + 1;
     entry.then = std::move(then);
   }
@@ -127,7 +151,7 @@ void ReadAhead::count_down(int64_t number) {
   const std::lock_guard lock(mutex_);
   const auto found = entries_.find(number);
   if (found != entries_.end() && --found->second.awaited == 0) {
-    std::exchange(found->second.then, nullptr)();
+    std::exchange(found->second.then, nullptr)(found->second.fetches);
   }
 }
 

@@ -12,6 +12,8 @@ namespace stoker {
 /// position, so it can look further ahead than the batches in flight. Any thread may call it.
 class ReadAhead : public std::enable_shared_from_this<ReadAhead> {
  public:
+  using Continuation = std::function<void(const Fetches&)>;
+
   /// Null if none of the plan's readers fetches.
   static std::shared_ptr<ReadAhead> make_for(const Plan& plan);
 
@@ -20,7 +22,7 @@ class ReadAhead : public std::enable_shared_from_this<ReadAhead> {
 
   /// Calls `then` when the stage's readers can read the pending samples without waiting. It may run
   /// on a thread of the storage, so it should only hand the work on.
-  void when_fetched(const BatchState& batch, const Plan::Stage& stage, std::function<void()> then);
+  void when_fetched(const BatchState& batch, const Plan::Stage& stage, Continuation then);
 
   void end_batch(int64_t number);
   /// Abandons everything. Nothing is called after it returns.
@@ -32,11 +34,16 @@ class ReadAhead : public std::enable_shared_from_this<ReadAhead> {
     BatchPosition following;
     int size = 0;
     Fetches fetches;
+    bool is_used = false;
     size_t awaited = 0;
-    std::function<void()> then;
+    Continuation then;
+
+    bool is_for(const BatchOrder& order) const;
   };
 
   void add(int64_t number, const BatchOrder& order);
+  /// What was fetched ahead for the batch, the first time that it is asked for.
+  std::optional<Fetches> claim(const BatchState& batch);
   bool wants_more(int64_t number) const;
   void count_down(int64_t number);
 

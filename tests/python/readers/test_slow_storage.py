@@ -1,3 +1,4 @@
+import contextlib
 import itertools
 import random
 
@@ -91,3 +92,19 @@ def test_a_mix_reads_ahead_for_its_sources(files):
 
     data = build(graph, batch_size=10).run()[0].as_array()
     assert sorted(data[:, 0]) == list(range(10))
+
+
+def test_what_was_read_ahead_serves_only_its_own_batch(tmp_path):
+    def pipeline():
+        paths = [tmp_path / "a"]
+        return build(lambda: fn.readers.file(files=paths, read_ahead=True)[0], batch_size=100)
+
+    earlier = pipeline()
+    with pytest.raises(stoker.DataError, match="No such file"):
+        earlier.run()
+    (tmp_path / "a").write_bytes(b"1")
+    assert pipeline().run()[0].as_array().tobytes() == b"1" * 100
+    for _ in range(10):
+        with contextlib.suppress(stoker.DataError):
+            earlier.run()
+    assert earlier.run()[0].as_array().tobytes() == b"1" * 100
