@@ -65,6 +65,8 @@ struct FileReader : ReaderArguments, ListOptions {
              "The heading of the list's column of paths, if several could be it.")
         .arg("label_column", &FileReader::label_column,
              "The heading of the list's column of labels, if several could be it.")
+        .arg("path_suffix", &FileReader::path_suffix,
+             "Added to each path in the list, such as \".png\" if it leaves out extensions.")
         .arg("label_names", &FileReader::label_names,
              "The text in the list for each label, from 0. By default its texts are numbered in "
              "bytewise order.")
@@ -89,9 +91,11 @@ struct FileReader : ReaderArguments, ListOptions {
             "give 'file_root', 'files' or 'file_list' to say which files to read");
     require(!files || !file_list, "give 'files' or 'file_list', not both");
     require(!labels || files, "'labels' needs 'files', whose labels they are");
-    require(file_list || !(path_column || label_column || label_names || separator || encoding),
-            "'path_column', 'label_column', 'label_names', 'separator' and 'encoding' describe a "
-            "'file_list', but there is none");
+    require(
+        file_list ||
+            !(path_column || label_column || path_suffix || label_names || separator || encoding),
+        "the arguments that describe a list's columns, separator and encoding need 'file_list'");
+    check_location("path_suffix", path_suffix.value_or(""));
     require(!separator ||
                 (separator->size() == 1 && separator->find_first_of("\"\r\n") == std::string::npos),
             "'separator' must be one ASCII character, such as \",\" or a tab");

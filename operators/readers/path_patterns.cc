@@ -106,6 +106,11 @@ std::vector<std::string> expand_path_patterns(std::string_view argument,
   for (const std::string& pattern : patterns) {
     for (const std::string& path :
          exists_locally(pattern) ? std::vector{pattern} : expand_braces(argument, pattern)) {
+      const std::string folder = parent_location(path);
+      require(public_name(folder).find('*') == std::string::npos || exists_locally(folder), "'",
+              argument, "': in \"", public_name(path),
+              "\", only the file's own name can have a wildcard. For folders use braces, as in "
+              "\"{a,b}/*.tar\"");
       if (file_name_of(path).find_first_of("*?[") == std::string::npos || exists_locally(path)) {
         locations.push_back(absolute_location(path));
       } else {

@@ -1,12 +1,11 @@
 #include <stoker/core/hash.h>
 #include <stoker/core/strings.h>
-#include <stoker/core/warning.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/readers/path_patterns.h>
 #include <stoker/operators/readers/read_ahead.h>
 #include <stoker/operators/readers/shards/shard_set.h>
 #include <stoker/operators/readers/shards/tar.h>
-#include <stoker/operators/readers/shards/tar_samples.h>
+#include <stoker/operators/readers/shards/tar_report.h>
 
 #include <numeric>
 
@@ -45,26 +44,24 @@ struct WebDatasetReader : ReaderArguments {
     ReaderArguments::describe(schema);
   }
 
-  void validate() const {
+  void validate() {
     check_shard_paths("paths", paths);
     require(!ext.empty() && ext.size() <= OperatorSchema::kMaxInputs, "'ext' must have from 1 to ",
             OperatorSchema::kMaxInputs, " entries, such as [\"jpg\", \"cls\"]");
     require(!dtypes || dtypes->size() == ext.size(), "'ext' has ", ext.size(),
             " entries. Give 'dtypes' with one for each, or leave it out");
-    rules();
+    rules_ = make_rules();
   }
 
   void prepare() {
     const std::vector<std::string> locations = expand_path_patterns("paths", paths);
-    const ComponentRules wanted = rules();
-    missing_ = wanted.missing;
     samples_.resize(locations.size());
     shards_ = ShardSet(locations, expand_index_paths("index_paths", index_paths, locations.size()),
                        kTarFormat, [&](size_t number, ShardContents& contents) {
-                         samples_[number] = TarSamples(contents, wanted);
+                         samples_[number] = TarSamples(contents, rules_);
                          return samples_[number].names.size();
                        });
-    report_absent_components();
+    report_unread_members(samples_, rules_);
     fingerprint = derive_key(shards_.fingerprint(), size());
     offer_read_ahead(*this, locations.front(), [this](int64_t index, std::vector<Extent>& extents) {
       const ShardSet::Place place = shards_.find(index);
@@ -108,7 +105,7 @@ struct WebDatasetReader : ReaderArguments {
  private:
   using Missing = ComponentRules::Missing;
 
-  ComponentRules rules() const {
+  ComponentRules make_rules() const {
     ComponentRules made{.case_sensitive = case_sensitive_extensions};
     for (const std::string& choices : ext) {
       std::vector<std::string>& extensions = made.extensions.emplace_back();
@@ -136,7 +133,7 @@ struct WebDatasetReader : ReaderArguments {
   void read_component(Sample& sample, int output, const Shard& shard,
                       const ByteSpan& member) const {
     shard.check(member);
-    if (member.offset < 0 && missing_ == Missing::Error) {
+    if (member.offset < 0 && rules_.missing == Missing::Error) {
       throw DataError("the sample has no member with the extension \"", ext[output],
                       "\"; add it, or change 'missing_component_behavior'");
     }
@@ -146,10 +143,14 @@ struct WebDatasetReader : ReaderArguments {
       throw DataError("its \"", ext[output], "\" member has ", member.size,
                       " bytes, which is no whole number of ", dtype, "; check 'dtypes'");
     }
-    if (shard.is_from_index() && member.offset >= 0 &&
-        !kTarFormat.has_entry(shard.file(), member)) {
-      throw DataError(explain_mismatch(
-          shard, concat("no member of ", member.size, " bytes is at byte ", member.offset)));
+    if (shard.is_from_index() && member.offset >= 0) {
+      const std::string header = shard.read({member.offset - kTarBlock, kTarBlock});
+      if (!is_tar_header_of(header, member.size) ||
+          !may_have_extension(header, rules_.extensions[output])) {
+        throw DataError(
+            explain_mismatch(shard, concat("no \"", ext[output], "\" member of ", member.size,
+                                           " bytes is at byte ", member.offset)));
+      }
     }
     const TensorView bytes = sample.output(output, {member.size / element_size});
     if (member.size > 0) {
@@ -157,43 +158,9 @@ struct WebDatasetReader : ReaderArguments {
     }
   }
 
-  /// An extension that nothing has is a mistake, and one that differs only in case probably is.
-  void report_absent_components() const {
-    std::vector<std::string> others;
-    int64_t keys = 0;
-    for (const TarSamples& shard : samples_) {
-      keys += shard.key_count;
-      for (const std::string& extension : shard.other_extensions) {
-        if (others.size() < kMostExtensionsShown && std::ranges::count(others, extension) == 0) {
-          others.push_back(extension);
-        }
-      }
-    }
-    const ComponentRules wanted = rules();
-    for (size_t output = 0; output < ext.size(); ++output) {
-      int64_t absent = 0;
-      for (const TarSamples& shard : samples_) {
-        absent += shard.absent_counts[output];
-      }
-      const bool case_differs = std::ranges::any_of(others, [&](const std::string& other) {
-        return std::ranges::count(wanted.extensions[output], lower_case(other), lower_case) > 0;
-      });
-      if (absent > 0 && (absent == keys || case_differs)) {
-        const std::string message =
-            concat(absent, " of the ", keys, " samples have no member with the extension \"",
-                   ext[output], "\". The archives also have ", others, ". ",
-                   case_differs ? "Pass case_sensitive_extensions=False" : "Check 'ext'");
-        require(size() > 0, message);
-        warn({concat("readers.webdataset: ", message)});
-      }
-    }
-  }
-
-  static constexpr size_t kMostExtensionsShown = 16;
-
   ShardSet shards_;
   std::vector<TarSamples> samples_;
-  Missing missing_ = Missing::Empty;
+  ComponentRules rules_;
 };
 
 template OperatorSchema schema_of<WebDatasetReader>(std::string_view);

@@ -110,8 +110,13 @@ class ZipRoot final : public FileRoot {
   /// Zipping a dataset's folder puts the folder itself in, and a README may lie beside it.
   std::string wrapping_folder() const {
     const std::unique_ptr<FolderTree> whole = tree_of_paths(paths());
-    const std::vector<std::string> top = whole->list("").folders;
-    return top.size() == 1 && !whole->list(top[0] + '/').folders.empty() ? top[0] + '/' : "";
+    std::string folder;
+    for (std::vector<std::string> inside = whole->list("").folders; inside.size() == 1;) {
+      std::string inner = concat(folder, inside[0], '/');
+      inside = whole->list(inner).folders;
+      folder = inside.empty() ? folder : std::move(inner);
+    }
+    return folder;
   }
 
   DataFile file_;

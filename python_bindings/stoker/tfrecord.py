@@ -59,7 +59,9 @@ def _feature(leading: list[int], shape: _Any, dtype: _Any, default: _Any) -> Fea
     if not all(isinstance(extent, _numbers.Integral) and int(extent) > 0 for extent in extents):
         raise _ArgumentError(f"a feature's shape must list positive integers, not {shape!r:.80}")
     spec = f"{_TYPE_NAMES[int(dtype)]}[{','.join(map(str, [*leading, *extents]))}]"
-    if dtype != string and not extents and isinstance(default, _numbers.Real):
+    if dtype != string and not extents and default is not None:
+        if not isinstance(default, _numbers.Real):
+            raise _ArgumentError(f"a number's default must be a number, not {default!r:.80}")
         is_whole = isinstance(default, _numbers.Integral) or float(default).is_integer()
         spec += f"={int(default) if is_whole else float(default)}"  # type: ignore[call-overload]
     return Feature(spec)

@@ -94,9 +94,9 @@ size_t Inflater::read(std::span<std::byte> bytes) {
     } else if (status == Z_MEM_ERROR) {
       throw OutOfMemoryError("there is no memory to decompress \"", file_.name(), '"');
     } else if (status != Z_BUF_ERROR) {
-      throw DataError("its compressed data is corrupt near byte ", file_offset(), " (",
-                      stream_->msg == nullptr ? "it needs a dictionary" : stream_->msg,
-                      "); fetch the file again");
+      throw CorruptStream("its compressed data is corrupt near byte ", file_offset(), " (",
+                          stream_->msg == nullptr ? "it needs a dictionary" : stream_->msg,
+                          "); fetch the file again");
     } else if (stream_->avail_in == 0) {
       if (next_read_ >= file_.size()) {
         throw DataError(

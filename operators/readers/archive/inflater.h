@@ -20,6 +20,12 @@ struct ResumePoint {
   std::string window;
 };
 
+/// The output so far may be wrong too, since damage can go unnoticed until the checksum.
+class CorruptStream : public DataError {
+ public:
+  using DataError::DataError;
+};
+
 /// Reads deflated data from a file, front to back. Corrupt or truncated data is a `DataError` that
 /// leaves naming the file to the caller.
 class Inflater {

@@ -3,6 +3,7 @@
 #include <stoker/core/error.h>
 #include <stoker/core/interrupt.h>
 #include <stoker/core/strings.h>
+#include <stoker/core/warning.h>
 #include <stoker/operators/readers/lists/list_labels.h>
 #include <stoker/operators/readers/lists/list_layout.h>
 #include <stoker/operators/readers/lists/list_text.h>
@@ -27,9 +28,10 @@ class ListParser {
  public:
   ListParser(std::string_view text, const ListOptions& options, const PathExists& exists)
       : text_(text),
-        exists_([&exists](const std::string& path) {
-          return exists(path) ||
-                 (path.find('\\') != std::string::npos && exists(with_slashes(path)));
+        suffix_(options.path_suffix.value_or("")),
+        exists_([&exists, suffix = suffix_](const std::string& path) {
+          return exists(path + suffix) ||
+                 (path.find('\\') != std::string::npos && exists(with_slashes(path + suffix)));
         }),
         exists_as_written_(exists),
         layout_(find_list_layout(text, options, exists_)),
@@ -63,8 +65,7 @@ class ListParser {
  private:
   void add(Row& row) {
     const bool is_table = layout_.separator != kLastBlank;
-    if (row.text.starts_with('#') && !has_extension(row.cell(layout_.path_column)) &&
-        !exists_(std::string(row.cell(layout_.path_column)))) {
+    if (row.text.starts_with('#') && !exists_(std::string(row.cell(layout_.path_column)))) {
       return;
     }
     if (row.cell(layout_.path_column).empty() || row.cell(layout_.label_column).empty()) {
@@ -79,6 +80,7 @@ class ListParser {
     }
     std::string& path = row.cells[layout_.path_column];
     if (is_table) {
+      check_is_whole(row);
       check_is_sample(path);
     }
     if (path.find('\\') != std::string::npos) {
@@ -87,7 +89,23 @@ class ListParser {
     if (!is_ascii(path)) {
       respell(path);
     }
-    files_.add(path, labels_.add(row.cells[layout_.label_column]));
+    files_.add(path.append(suffix_), labels_.add(row.cells[layout_.label_column]));
+  }
+
+  /// Cells that are missing or run together would put something else in the label's place.
+  void check_is_whole(const Row& row) const {
+    if (row.width < layout_.width && std::max(layout_.path_column, layout_.label_column) > 1) {
+      throw ArgumentError(excerpt(row.text), " has ", row.width, " cells, but the list has ",
+                          layout_.width, " columns. Give every cell, even if it is empty");
+    }
+    for (std::string_view rest = row.text; rest.find('\n') != std::string::npos;) {
+      rest.remove_prefix(rest.find('\n') + 1);
+      const auto cells = split_text(rest.substr(0, rest.find('\n')), layout_.separator);
+      const std::string path(trim_text(cells[std::min(layout_.path_column, cells.size() - 1)]));
+      require(cells.size() < layout_.width || !(has_extension(path) || exists_(path)),
+              "a quote runs on into the row of ", excerpt(path),
+              ". Put quotes round a cell that begins with one, and write that one twice");
+    }
   }
 
   /// A row of totals would otherwise pass for a missing file, and its cell for a class.
@@ -96,14 +114,14 @@ class ListParser {
       return;
     }
     require(exists_(path), excerpt(path),
-            " is not a file of the dataset. Give each file's whole "
-            "name, with its extension, and remove rows of totals and notes");
+            " is not a file of the dataset. If the list leaves out extensions, give 'path_suffix'. "
+            "Remove rows of totals and notes");
     has_bare_names_ = files_.size() == 0;
   }
 
   void convert_windows_path(std::string& path) {
     if (!backslashes_separate_) {
-      backslashes_separate_ = !exists_as_written_(path);
+      backslashes_separate_ = !exists_as_written_(path + suffix_);
     }
     if (*backslashes_separate_) {
       require(path.size() < 3 || (path.compare(1, 2, ":\\") != 0 && !path.starts_with("\\\\")),
@@ -128,6 +146,7 @@ class ListParser {
   }
 
   std::string_view text_;
+  std::string suffix_;
   PathExists exists_;
   const PathExists& exists_as_written_;
   ListLayout layout_;
@@ -159,7 +178,7 @@ LabelledFiles parse_file_list(std::string bytes, const ListOptions& options,
       continue;
     }
     if (exists(path)) {
-      break;
+      return listed;
     }
     LabelledFiles as_written = ListParser(text, options, exists).parse();
     require(index < as_written.files.size() && exists(as_written.files.path(index)),
@@ -167,6 +186,11 @@ LabelledFiles parse_file_list(std::string bytes, const ListOptions& options,
             " whether its name is read as ", kWindowsEncoding,
             " or as it stands. Save the list as UTF-8, or give its 'encoding'");
     return as_written;
+  }
+  if (const auto name = std::ranges::find_if_not(listed.class_names, is_ascii);
+      name != listed.class_names.end()) {
+    warn({concat("readers.file reads a list as ", kWindowsEncoding, ", which gives the class ",
+                 excerpt(*name), ". If that is wrong, give its 'encoding'")});
   }
   return listed;
 }

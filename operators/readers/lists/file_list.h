@@ -14,6 +14,7 @@ struct ListOptions {
   std::optional<std::string> encoding;
   std::optional<std::string> path_column;
   std::optional<std::string> label_column;
+  std::optional<std::string> path_suffix;
   /// The text of each label, in order.
   std::optional<std::vector<std::string>> label_names;
 };

@@ -18,7 +18,7 @@ constexpr std::string_view kPathHeadings =
     "img imagepath imagename imagefile imageid imgpath imgname audio audiopath wav url ";
 constexpr std::string_view kLabelHeadings =
     " label labels labelid labelname class classes classid classidx classindex classname "
-    "classlabel category categoryid target y ";
+    "classlabel category categoryid target ";
 // Columns that number the rows or divide them up are never taken for labels unasked.
 constexpr std::string_view kBookkeepingHeadings =
     "  id idx index unnamed0 row no nr split set fold width height size ";
@@ -72,9 +72,14 @@ class ColumnChoice {
 
   size_t of_paths(std::optional<size_t> taken, const PathExists& exists) const {
     Columns columns = those_of(all_, [&](size_t column) { return column != taken; });
-    prefer(columns, [&](size_t column) { return mostly(column, has_extension); });
-    prefer(columns, [&](size_t column) { return exists(std::string(rows_[0].cell(column))); });
+    const auto has_names = [&](size_t column) { return mostly(column, has_extension); };
+    const auto has_file = [&](size_t column) { return exists(std::string(rows_[0].cell(column))); };
+    prefer(columns, has_names);
+    prefer(columns, has_file);
     prefer(columns, [&](size_t column) { return is_among(header_.cell(column), kPathHeadings); });
+    require(columns.size() <= 1 || has_names(columns[0]) || has_file(columns[0]),
+            "none of the columns ", describe(all_),
+            " holds names of files. If the list leaves out extensions, give 'path_suffix'");
     return the_one(columns, "paths", "path_column");
   }
 
@@ -87,7 +92,8 @@ class ColumnChoice {
     prefer(columns, [&](size_t column) { return is_among(header_.cell(column), kLabelHeadings); });
     if (!header_.cells.empty()) {
       std::erase_if(columns, [&](size_t column) {
-        return is_among(header_.cell(column), kBookkeepingHeadings);
+        return is_among(header_.cell(column), kBookkeepingHeadings) ||
+               is_among(header_.cell(column), kPathHeadings);
       });
     }
     return the_one(columns, "labels", "label_column");

@@ -17,9 +17,9 @@ constexpr std::string_view kNamesRemedy = "If the labels are names, list them in
 
 /// What programs and spreadsheets write for a value that is missing.
 bool stands_for_nothing(std::string_view cell) {
-  constexpr std::string_view kWords[] = {"NA",   "N/A",  "n/a",  "NaN",   "nan",     "NULL",
-                                         "null", "#N/A", "<NA>", "#REF!", "#VALUE!", "#NAME?"};
-  return std::ranges::count(kWords, cell) > 0;
+  constexpr std::string_view kWords[] = {"NA",   "N/A",  "n/a",  "NaN",    "nan", "NULL",
+                                         "null", "#N/A", "<NA>", "#NAME?", "?",   "-"};
+  return std::ranges::count(kWords, cell) > 0 || (cell.starts_with('#') && cell.ends_with('!'));
 }
 
 /// Also as spreadsheets write one: "+3", "3.0" and "3,0", and with a true minus sign.

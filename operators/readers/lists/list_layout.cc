@@ -84,12 +84,24 @@ size_t keep_best(std::vector<Reading>& readings, FunctionRef<size_t(const Readin
   return highest;
 }
 
+/// Whether it is a list of DALI's, in which as many tabs as it takes line the labels up.
+bool is_aligned_with_tabs(const Reading& reading) {
+  const auto has_two_cells = [](const Row& row) {
+    return row.cells.size() - std::ranges::count(row.cells, "") == 2 && !row.cells[0].empty() &&
+           parse_number<int64_t>(row.cells.back());
+  };
+  return reading.separator == '\t' && std::ranges::all_of(reading.rows, has_two_cells);
+}
+
 /// The separator that leaves the names of files in the most rows. Without a sign of one, DALI's.
 Reading choose_reading(std::string_view text, std::string_view separators, int64_t first_line,
                        const ListOptions& options, const PathExists& exists) {
   std::vector<Reading> readings;
   for (const char separator : separators) {
     readings.emplace_back(text, separator, first_line);
+    if (separators.size() > 1 && is_aligned_with_tabs(readings.back())) {
+      readings.pop_back();
+    }
   }
   const auto named = [](const Reading& reading) {
     return reading.files([](const std::string& cell) { return has_extension(cell); }, kRowsSampled,
@@ -121,7 +133,19 @@ Reading choose_reading(std::string_view text, std::string_view separators, int64
                              };
                              return reading.files(is_heading, kRowsLookedUp, kMostColumns).size();
                            }) > 0;
+  if (!has_heading) {
+    keep_best(readings, [](const Reading& reading) {
+      return std::ranges::count_if(reading.rows,
+                                   [](const Row& row) { return row.cells.size() >= 2; });
+    });
+  }
   return std::move(has_heading ? readings.front() : readings.back());
+}
+
+/// pandas numbers the columns that have no names, after an empty heading for its index.
+bool is_numbering(const Row& row) {
+  const size_t first = row.cells[0].empty() ? 1 : 0;
+  return row.cell(first) == "0" && row.cells.back() == concat(row.cells.size() - 1 - first);
 }
 
 /// Whether a row that names no file by its looks is a sample all the same.
@@ -130,10 +154,9 @@ bool is_plain_sample(const Reading& reading, const Row& row, const PathExists& e
     return exists(row.cells[0]) ||
            (has_extension(row.cells[0]) && row.cells[0].find(' ') == std::string::npos);
   }
-  // pandas numbers the columns that have no names.
-  const bool is_numbering = row.cells.back() == concat(row.cells.size() - 1) && row.cells[0] == "0";
   return !reading.file_in(row, exists, kColumnsLookedUp).empty() ||
-         (reading.separator == kLastBlank && !is_numbering && parse_number<int64_t>(row.cells[1]));
+         (reading.separator == kLastBlank && !is_numbering(row) &&
+          parse_number<int64_t>(row.cells[1]));
 }
 
 /// The number of rows before the first sample. The last of them may be a header.
@@ -146,7 +169,12 @@ size_t count_preamble(const Reading& reading, const ListOptions& options,
   const std::vector<Row>& rows = reading.rows;
   for (size_t number = 0; number < rows.size(); ++number) {
     const std::string file(reading.file_in(rows[number], is_file));
-    if (file.empty() && !reading.file_in(rows[number], is_heading).empty() &&
+    // A heading such as "class.name" looks like a file, but stands above none.
+    const size_t column =
+        std::ranges::find_if(rows[number].cells, is_heading) - rows[number].cells.begin();
+    const bool heads_files =
+        number + 1 < rows.size() && has_extension(rows[number + 1].cell(column));
+    if ((file.empty() || heads_files) && !reading.file_in(rows[number], is_heading).empty() &&
         !is_plain_sample(reading, rows[number], exists)) {
       return number + 1;
     }
@@ -160,6 +188,19 @@ size_t count_preamble(const Reading& reading, const ListOptions& options,
            (!row.text.starts_with('#') && is_plain_sample(reading, row, exists));
   });
   return first == rows.end() ? 0 : first - rows.begin();
+}
+
+/// Whether what was taken for a header has a label where its heading should be.
+bool is_sample_in_disguise(const ListLayout& layout, std::span<const Row> samples,
+                           const ListOptions& options) {
+  const Row header{.cells = layout.header};
+  const std::string_view heading = header.cell(layout.label_column);
+  const auto repeats_it = [&](const Row& row) {
+    return row.cell(layout.label_column) == heading && row.cells != header.cells;
+  };
+  return !options.label_column && !is_path_heading(header.cell(layout.path_column), options) &&
+         !is_numbering(header) &&
+         (parse_number<int64_t>(heading) || std::ranges::any_of(samples, repeats_it));
 }
 
 }  // namespace
@@ -206,6 +247,10 @@ ListLayout find_list_layout(std::string_view text, const ListOptions& options,
       reading.separator == kLastBlank && !options.path_column && !options.label_column;
   if (!is_dalis) {
     choose_columns(layout, samples, options, exists);
+  }
+  if (!layout.header.empty() && is_sample_in_disguise(layout, samples, options)) {
+    layout.header.clear();
+    layout.first_line = reading.rows[0].line;
   }
   return layout;
 }

@@ -44,6 +44,7 @@ bool RowReader::next(Row& row) {
     }
     row.text = trim_text(start.substr(0, start.size() - rest_.size()));
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
+    row.width = row.cells.size();
     while (!row.cells.empty() && row.cells.back().empty()) {
       row.cells.pop_back();
     }

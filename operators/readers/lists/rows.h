@@ -13,6 +13,8 @@ struct Row {
   int64_t line = 0;
   std::string_view text;
   std::vector<std::string> cells;
+  /// With those that were dropped.
+  size_t width = 0;
 
   /// Empty past the end.
   std::string_view cell(size_t column) const {

@@ -21,6 +21,8 @@ struct ShardContents {
   std::string names;
   /// Each is a cause and a remedy.
   std::vector<std::string> faults;
+  /// A reason to think that there should be more entries, as the end of a sentence about the file.
+  std::string doubt;
 
   Inflater::Wrapper wrapper = Inflater::Wrapper::None;
   std::vector<ResumePoint> points;
@@ -49,6 +51,8 @@ struct ShardFormat {
   bool (*goes_on_after)(const DataFile& file, const ByteSpan& entry);
   /// Whether writers leave a file of no bytes for a shard that got no samples.
   bool may_be_empty = false;
+  /// Whether reading an entry would notice that its data is corrupt.
+  bool has_checksums = false;
 };
 
 }  // namespace stoker::operators

@@ -71,7 +71,8 @@ RecordKind pass_record(Scanner& scanner) {
       return RecordKind::Truncated;
     }
     if (part->is_last) {
-      return length == data_start ? RecordKind::Metadata : RecordKind::Sample;
+      return length == data_start && length > kImageHeaderBytes ? RecordKind::Metadata
+                                                                : RecordKind::Sample;
     }
   }
 }

@@ -4,7 +4,7 @@
 
 namespace stoker::operators {
 
-/// MXNet's RecordIO. Its entries are the records that hold data after their labels. Those with none
+/// MXNet's RecordIO. Its entries are the records of images. Those with a list of labels and no data
 /// are the metadata of face-recognition datasets. An entry may be longer than its record.
 extern const ShardFormat kRecordIoFormat;
 

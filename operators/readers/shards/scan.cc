@@ -62,6 +62,7 @@ ShardContents scan_afresh(const DataFile& file, const ShardFormat& format, std::
     head = scanner.peek(kAccidentHeadBytes);
   }
   if (head.empty() && format.may_be_empty) {
+    contents.doubt = "is empty. If it should hold samples, fetch it again";
     return contents;
   }
   if (!format.recognizes(head)) {
@@ -71,7 +72,10 @@ ShardContents scan_afresh(const DataFile& file, const ShardFormat& format, std::
     format.scan(scanner, contents);
   } catch (const DataError& error) {
     // Damage is for keeps, unlike a file that has changed or gone meanwhile.
-    if (contents.entries.empty() || DataFile(file.location()).version() != file.version()) {
+    const bool taints_all =
+        !format.has_checksums && dynamic_cast<const CorruptStream*>(&error) != nullptr;
+    if (taints_all || contents.entries.empty() ||
+        DataFile(file.location()).version() != file.version()) {
       throw;
     }
     contents.add_fault(scanner.position(), error.what());
@@ -104,7 +108,7 @@ ShardContents scan_shard(const DataFile& file, const ShardFormat& format) {
 }
 
 ShardContents read_shard_index(const DataFile& file, const ShardFormat& format,
-                               const std::string& index_location, std::string& note) {
+                               const std::string& index_location) {
   if (!format.recognizes(head_of(file))) {
     return scan_shard(file, format);
   }
@@ -133,8 +137,8 @@ ShardContents read_shard_index(const DataFile& file, const ShardFormat& format,
     }
   }
   if (format.goes_on_after(file, last)) {
-    note = concat(label, " ends at byte ", last.end(), " of \"", file.name(),
-                  "\", which goes on. If the index is stale, leave it out");
+    contents.doubt = concat("goes on after byte ", last.end(), ", where ", label,
+                            " ends. If the index is stale, leave it out");
   }
   return contents;
 }

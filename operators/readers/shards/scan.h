@@ -9,9 +9,9 @@ namespace stoker::operators {
 ShardContents scan_shard(const DataFile& file, const ShardFormat& format);
 
 /// Takes them from the text of an index file instead, unless the shard is compressed. Throws
-/// `DataError` if the index is malformed or stale. `note` is set if the shard goes on after it.
+/// `DataError` if the index is malformed or stale.
 ShardContents read_shard_index(const DataFile& file, const ShardFormat& format,
-                               const std::string& index_location, std::string& note);
+                               const std::string& index_location);
 
 /// Calls `parse` with the blank-separated fields of each line that has any. Its errors get the
 /// line.

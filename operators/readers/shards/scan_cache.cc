@@ -89,6 +89,7 @@ std::string encode_scan(const ShardContents& contents, uint64_t identity) {
     put_number(bytes, entry.size);
   }
   put_text(bytes, contents.names);
+  put_text(bytes, contents.doubt);
   put_number(bytes, std::ssize(contents.faults));
   for (const std::string& fault : contents.faults) {
     put_text(bytes, fault);
@@ -121,6 +122,7 @@ std::optional<ShardContents> decode_scan(std::string_view bytes, uint64_t identi
     entry = {fields.number(), fields.number()};
   }
   contents.names = fields.text();
+  contents.doubt = fields.text();
   contents.faults.resize(fields.count());
   for (std::string& fault : contents.faults) {
     fault = fields.text();

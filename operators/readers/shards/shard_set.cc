@@ -37,16 +37,14 @@ ShardSet::ShardSet(const std::vector<std::string>& locations,
   for_each_file(std::ssize(locations), is_slow(locations.front()), [&](int64_t number) {
     DataFile file(locations[number]);
     OpenedShard& report = opened[number];
-    ShardContents contents = indexes.empty()
-                                 ? scan_shard(file, format)
-                                 : read_shard_index(file, format, indexes[number], report.trouble);
+    ShardContents contents = indexes.empty() ? scan_shard(file, format)
+                                             : read_shard_index(file, format, indexes[number]);
+    if (!contents.doubt.empty()) {
+      report.trouble = concat('"', file.name(), "\" ", contents.doubt);
+    }
     if (!contents.faults.empty()) {
       report.trouble = concat("part of \"", file.name(), "\" cannot be read, and counts as a bad ",
                               "sample: ", contents.faults.front());
-    }
-    if (file.size() == 0) {
-      report.trouble =
-          concat('"', file.name(), "\" is empty. If it should hold samples, fetch it again");
     }
     for (const ByteSpan& entry : contents.entries) {
       report.fingerprint = derive_key(report.fingerprint, entry.size);

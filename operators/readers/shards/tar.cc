@@ -6,6 +6,7 @@
 #include <stoker/operators/readers/shards/scan.h>
 #include <stoker/operators/readers/shards/tar_scan.h>
 
+#include <algorithm>
 #include <charconv>
 
 namespace stoker::operators {
@@ -77,8 +78,13 @@ bool has_tar_member(const DataFile& file, const ByteSpan& entry) {
 }
 
 bool has_member_after(const DataFile& file, const ByteSpan& entry) {
-  const int64_t next = round_up(entry.end(), kTarBlock);
-  return next + kTarBlock <= file.size() && !is_zero_block(file.read(next, kTarBlock));
+  // Folders and links have no data, and DALI's indexes leave them out.
+  Scanner scanner(file);
+  scanner.skip(round_up(entry.end(), kTarBlock));
+  while (is_tar_header_of(scanner.peek(kTarBlock), 0)) {
+    scanner.skip(kTarBlock);
+  }
+  return has_tar_checksum(scanner.peek(kTarBlock));
 }
 
 }  // namespace
@@ -94,6 +100,16 @@ constinit const ShardFormat kTarFormat = {
 
 bool is_tar_header_of(std::string_view block, int64_t size) {
   return has_tar_checksum(block) && octal_of(block.substr(kSizeField, 12)) == size;
+}
+
+bool may_have_extension(std::string_view block, std::span<const std::string> extensions) {
+  constexpr size_t kNameBytes = 100;
+  const std::string name = lower_case(block.substr(0, std::min(block.find('\0'), kNameBytes)));
+  // A longer name is cut short here, and what is not ASCII may be replaced.
+  return name.size() >= kNameBytes - 1 || name.find('?') != std::string::npos ||
+         std::ranges::any_of(extensions, [&](const std::string& extension) {
+           return name.ends_with('.' + lower_case(extension));
+         });
 }
 
 }  // namespace stoker::operators

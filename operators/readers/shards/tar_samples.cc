@@ -24,11 +24,18 @@ std::optional<MemberName> split_member_name(std::string_view name) {
   }
   const size_t start = name.rfind('/') + 1;
   const size_t dot = name.find('.', start);
-  if (dot == std::string::npos || is_clutter(name.substr(start)) ||
-      name.find("__MACOSX/") != std::string::npos) {
+  const auto is_hidden = [](std::string_view part) {
+    return is_clutter(part) && part != "." && part != "..";
+  };
+  if (dot == std::string::npos || std::ranges::any_of(split_text(name, '/'), is_hidden)) {
     return std::nullopt;
   }
   return MemberName{name.substr(0, dot), name.substr(dot + 1)};
+}
+
+bool is_notice(std::string_view member) {
+  const std::string name = lower_case(member.substr(member.rfind('/') + 1));
+  return name.starts_with("readme") || name.starts_with("licen");
 }
 
 /// Sorts an archive's entries into samples.
@@ -41,6 +48,7 @@ class Grouping {
     const std::string extension =
         rules_.case_sensitive ? std::string(name.extension) : lower_case(name.extension);
     size_t sample = sample_of(name.key);
+    firsts.resize(chosen.size() / width_, entry);
     bool is_taken = false;
     for (size_t output = 0; output < width_; ++output) {
       if (std::ranges::count(rules_.extensions[output], extension) == 0) {
@@ -48,9 +56,10 @@ class Grouping {
       }
       // The same name again, as in archives that were joined, begins another sample.
       if (const size_t held = chosen[sample * width_ + output];
-          held != kNoEntry && names[held] == names[entry]) {
+          held != kNoEntry && split_member_name(names[held])->extension == name.extension) {
         samples_.erase(name.key);
         sample = sample_of(name.key);
+        firsts.push_back(entry);
       }
       size_t& slot = chosen[sample * width_ + output];
       slot = std::min(slot, entry);
@@ -62,7 +71,10 @@ class Grouping {
     }
   }
 
-  /// For each sample, the entry for each output.
+  void begin_archive() { samples_ = decltype(samples_)(); }
+
+  /// For each sample, its first member, and the entry for each output.
+  std::vector<size_t> firsts;
   std::vector<size_t> chosen;
 
  private:
@@ -93,12 +105,11 @@ TarSamples::TarSamples(const ShardContents& contents, const ComponentRules& rule
     if (const std::optional<MemberName> name = split_member_name(members[entry])) {
       grouping.add(entry, *name, members);
     }
-    if (contents.entries[entry].size < 0 && members[entry].empty()) {
+    if (members[entry].empty() && contents.entries[entry].size < 0) {
       losses.push_back(contents.entries[entry]);
+    } else if (members[entry].empty()) {
+      grouping.begin_archive();
     }
-  }
-  if (losses.empty() && !contents.entries.empty() && contents.entries.back().size < 0) {
-    losses.push_back(contents.entries.back());
   }
 
   bool has_bad_sample = false;
@@ -110,7 +121,10 @@ TarSamples::TarSamples(const ShardContents& contents, const ComponentRules& rule
     for (size_t output = 0; output < width; ++output) {
       absent_counts[output] += chosen[output] == kNoEntry ? 1 : 0;
     }
-    // A README.md or a list of classes is no sample, whatever the policy.
+    if (present == chosen.end() && !is_notice(members[grouping.firsts[sample]]) &&
+        unmatched_count++ == 0) {
+      first_unmatched = members[grouping.firsts[sample]];
+    }
     if (present == chosen.end() || (std::ranges::count(chosen, kNoEntry) > 0 && losses.empty() &&
                                     rules.missing == ComponentRules::Missing::Skip)) {
       continue;

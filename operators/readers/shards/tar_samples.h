@@ -32,6 +32,9 @@ struct TarSamples {
   std::vector<int64_t> absent_counts;
   /// Including those that are skipped.
   int64_t key_count = 0;
+  /// Of the samples that have no member for any output, and are left out.
+  int64_t unmatched_count = 0;
+  std::string first_unmatched;
   /// A few of the extensions that no output takes.
   std::vector<std::string> other_extensions;
 };

@@ -10,7 +10,7 @@
 #include <clocale>
 #include <filesystem>
 #include <map>
-#include <unordered_map>
+#include <set>
 #include <utility>
 
 namespace stoker::operators {
@@ -55,6 +55,7 @@ class TarScan {
       for (bool goes_on = check(status); goes_on;) {
         goes_on = next_member();
       }
+      note_doubts();
     } catch (const DataError&) {
       resolve_links();
       throw;
@@ -90,6 +91,9 @@ class TarScan {
       const std::string_view bytes = self.scanner_.peek(kTarBlock).substr(0, kTarBlock);
       *data = bytes.data();
       self.has_met_end_ = bytes.size() < kTarBlock;
+      self.zeros_ = bytes.find_first_not_of('\0') == std::string::npos
+                        ? self.zeros_ + std::ssize(bytes)
+                        : self.end_zeros();
       return self.scanner_.skip(std::ssize(bytes));
     });
   }
@@ -99,6 +103,22 @@ class TarScan {
     const int64_t skipped = self.guarded([&] { return self.scanner_.skip(count); });
     self.headers_start_ = self.scanner_.position();
     return std::max<int64_t>(skipped, 0);
+  }
+
+  /// Zeros between members end one of several archives that were joined.
+  int64_t end_zeros() {
+    has_new_archive_ = has_new_archive_ || zeros_ > 0;
+    return 0;
+  }
+
+  void note_doubts() {
+    // Archivers pad to a multiple of 10 KiB.
+    constexpr int64_t kUsualPadding = 22 * kTarBlock;
+    if (zeros_ == 0 || zeros_ > kUsualPadding) {
+      contents_.doubt =
+          concat(zeros_ == 0 ? "has no end marker" : concat("ends in ", zeros_, " zeros"),
+                 ". If it is a partial download, samples are missing: fetch it again");
+    }
   }
 
   /// Whether the scan can go on after a call that returned `status`.
@@ -116,7 +136,11 @@ class TarScan {
                                              text_or_empty(archive_error_string(archive_.get())),
                                              "), and what follows is lost; fetch it again"));
     }
-    add_name(member);
+    add_name("");
+    if (!member.empty()) {
+      contents_.entries.push_back(contents_.entries.back());
+      add_name(member);
+    }
     return false;
   }
 
@@ -137,6 +161,10 @@ class TarScan {
                                              " is corrupt; fetch the file again"));
       add_name("");
     }
+    if (std::exchange(has_new_archive_, false) && !is_lost_) {
+      contents_.entries.push_back({position(), 0});
+      add_name("");
+    }
     return is_lost_ || add_member(entry);
   }
 
@@ -147,7 +175,7 @@ class TarScan {
       return false;
     }
     if (const char* const target = archive_entry_hardlink(entry); target && data.size == 0) {
-      links_.emplace(contents_.entries.size(), normal_path(target));
+      links_[contents_.entries.size()] = normal_path(target);
     } else if (archive_entry_filetype(entry) == AE_IFLNK) {
       links_.emplace(contents_.entries.size(),
                      normal_path(std::filesystem::path(name).parent_path() /
@@ -172,19 +200,25 @@ class TarScan {
       return;
     }
     const std::vector<std::string_view> names = split_text(contents_.names, '\0');
-    std::unordered_map<std::string, size_t> numbers;
+    std::set<std::pair<std::string, size_t>> numbers;
     for (size_t number = 0; number < contents_.entries.size(); ++number) {
-      numbers[normal_path(names[number])] = number;
+      numbers.emplace(normal_path(names[number]), number);
     }
+    // A name may come again. A link means the latest before it, or else the first after.
+    const auto follow = [&](size_t link) {
+      const std::string& name = links_.at(link);
+      const auto after = numbers.lower_bound({name, link});
+      const auto found =
+          after != numbers.begin() && std::prev(after)->first == name ? std::prev(after) : after;
+      return found != numbers.end() && found->first == name ? found->second : link;
+    };
     for (const auto& [number, first_target] : links_) {
-      auto target = numbers.find(first_target);
-      for (int hop = 0;
-           hop < kMostLinkHops && target != numbers.end() && links_.contains(target->second);
-           ++hop) {
-        target = numbers.find(links_.at(target->second));
+      size_t target = number;
+      for (int hop = 0; hop < kMostLinkHops && links_.contains(target); ++hop) {
+        target = follow(target);
       }
-      if (target != numbers.end() && !links_.contains(target->second)) {
-        contents_.entries[number] = contents_.entries[target->second];
+      if (!links_.contains(target)) {
+        contents_.entries[number] = contents_.entries[target];
       } else {
         contents_.faults.push_back(concat(excerpt(names[number]), " is a link to ",
                                           excerpt(first_target),
@@ -203,6 +237,9 @@ class TarScan {
   int64_t headers_start_ = 0;
   bool has_met_end_ = false;
   bool is_lost_ = false;
+  bool has_new_archive_ = false;
+  /// Read since the last block that was not all zeros.
+  int64_t zeros_ = 0;
   /// By entry, the name of what it stands for.
   std::map<size_t, std::string> links_;
 };

@@ -79,7 +79,8 @@ constinit const ShardFormat kTfRecordFormat = {
         },
     .goes_on_after = [](const DataFile& file,
                         const ByteSpan& entry) { return entry.end() < file.size(); },
-    .may_be_empty = true};
+    .may_be_empty = true,
+    .has_checksums = true};
 
 std::string_view read_tfrecord(const Shard& shard, int64_t offset, std::span<char> room) {
   shard.read(offset, std::as_writable_bytes(room));

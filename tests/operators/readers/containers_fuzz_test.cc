@@ -79,8 +79,7 @@ class FuzzContainers : public ::testing::Test {
 
   ShardContents indexed(const DataFile& file, const ShardFormat& format,
                         const std::string& index) const {
-    std::string note;
-    return read_shard_index(file, format, written(folder_.path() + "/index", index), note);
+    return read_shard_index(file, format, written(folder_.path() + "/index", index));
   }
 
   static void read_record_io(const Shard& shard, const ByteSpan& entry) {

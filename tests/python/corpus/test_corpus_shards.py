@@ -4,12 +4,14 @@ import struct
 import tarfile
 
 import numpy as np
+import pytest
 from corpus_support import each_file
 from shard_support import epoch_of, open_reader
 
 from stoker import fn, tfrecord
 
 
+@pytest.mark.filterwarnings("ignore:.*no_end_blocks.tar. has no end marker")
 @each_file("tar/*/*")
 def test_tar_archives_agree_with_tarfile(path):
     samples = {}

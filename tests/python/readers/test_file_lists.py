@@ -55,6 +55,7 @@ def test_separators_encodings_and_line_endings(read, separator, encoding):
         [("File Name", "Class")],
         [(" IMAGE_PATH ", " Label ID")],
         [("file.name", "y")],
+        [("file.name", "class.name")],
         [("Datei", "Klasse")],
         [("0", "1")],
         [("Pets 2024",), (), ("path", "label")],
@@ -74,6 +75,8 @@ def test_headers_and_titles(read, preamble, separator):
     "contents",
     [
         "a/1.jpg 3\nbare 0",
+        "a/1.jpg\t\t3\nbare\t0",
+        "a/1.jpg,3\n#b.jpg,9\nbare,0",
         "path label\na/1.jpg 3\nbare 0",
         '"a/1.jpg" 3\nbare\t0',
         "a\\1.jpg 3\n.\\bare 0",
@@ -98,6 +101,18 @@ def test_commas_in_dalis_format_belong_to_the_name(read):
 
 def test_names_without_extensions(read):
     assert read("Datei,Klasse\nbare,1\nbare,2") == [("bare", 1), ("bare", 2)]
+
+
+def test_a_list_that_leaves_out_extensions(read):
+    assert read("id_code,diagnosis\na/1,4\na/1,2", path_suffix=".jpg") == [
+        ("a/1.jpg", 4),
+        ("a/1.jpg", 2),
+    ]
+
+
+def test_a_guessed_encoding_is_pointed_out(read):
+    with pytest.warns(stoker.StokerWarning, match="'encoding'"):
+        read("a/1.jpg,狗".encode("gbk"))
 
 
 def test_columns_by_name(read):
@@ -155,7 +170,14 @@ def test_names_that_are_not_utf8(read, tmp_path):
         ("path,label\na/1.jpg,a\na/1.jpg,b,c", {}, "line 3: .* has 3 cells"),
         ('a/1.jpg,1\n"a/1.jpg,1\n', {}, "line 2: a quote is never closed"),
         ("a/1.jpg,1\nTotal,1", {}, 'line 2: "Total" is not a file'),
-        ("path,label\n1,cat\n2,dog", {}, "line 2: .*with its extension"),
+        ("path,label\n1,cat\n2,dog", {}, "line 2: .*path_suffix"),
+        ("id_code,diagnosis\n1,cat\n2,dog", {}, "path_suffix"),
+        ('path,label,note\na/1.jpg,1,"\na/1.jpg,2,"', {}, "line 2: a quote runs on"),
+        ("file,x,y,species\na/1.jpg,1,2,cat", {}, "ambiguous"),
+        ("image_id,file_name\n7,a/1.jpg", {}, "none of the columns.*labels"),
+        ("file,note,label,w\na/1.jpg,1,7", {}, "line 2: .* has 3 cells"),
+        ("gone,cat\na/1.jpg,dog\nbare,cat", {}, 'line 1: "gone" is not a file'),
+        ("a/1.jpg,cat\na/1.jpg,#DIV/0!", {}, "line 2: .*means that there is none"),
         ("C:\\data\\1.jpg,1", {}, "line 1: .*whole path on Windows"),
         ("狗.jpg,1".encode("gbk"), {}, "not UTF-8.*'encoding'"),
         ("a/1.jpg,1", {"encoding": "nonesuch"}, "no encoding called"),

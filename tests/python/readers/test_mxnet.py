@@ -12,6 +12,7 @@ SAMPLES = [
     ([1.0, 2.5, -3.0], b"three labels" * 40),
     (4.0, b"abcd" + RECORD_IO_SIGNATURE * 2 + b"efgh" + RECORD_IO_SIGNATURE + b"i"),
     (5.0, b"x" + RECORD_IO_SIGNATURE + b"yz"),
+    (7.0, b""),
     (6.0, RECORD_IO_SIGNATURE),
 ]
 RECORDS = [record_io(*sample) for sample in SAMPLES]
@@ -48,7 +49,7 @@ def test_one_index_for_several_files(tmp_path):
     paths = write(tmp_path / "a.rec", RECORDS[:2])["path"]
     paths += write(tmp_path / "b.rec", RECORDS[2:])["path"]
     assert read({"path": paths, "index_path": index}) == EXPECTED
-    with pytest.raises(stoker.ArgumentError, match="lists 2 records, but they hold 5"):
+    with pytest.raises(stoker.ArgumentError, match="lists 2 records, but they hold 6"):
         read({"path": paths, "index_path": [tmp_path / "a.idx"]})
 
 

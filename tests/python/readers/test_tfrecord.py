@@ -148,6 +148,7 @@ def test_indexes(tmp_path):
         (lambda: FixedLenFeature([0], int64, 0), "positive integers"),
         (lambda: FixedLenFeature(3, int64, 0), "positive integers"),
         (lambda: FixedLenFeature([1], "int64", 0), "dtype must be"),
+        (lambda: FixedLenFeature([], int64, [-1]), "must be a number"),
         (lambda: VarLenFeature(), "takes"),
         (lambda: fn.readers.tfrecord(path="a", features=["image"]), "must be a dict"),
         (lambda: fn.readers.tfrecord(path=[], features=FEATURES), "'path'"),

@@ -66,7 +66,15 @@ def test_members_of_a_sample_need_not_be_adjacent(tmp_path):
 
 
 def test_clutter_is_no_sample(tmp_path):
-    clutter = ["README", "README.md", ".DS_Store", "._000.jpg", "__MACOSX/000.jpg", "Thumbs.db"]
+    clutter = [
+        "README",
+        "README.md",
+        ".DS_Store",
+        "._000.jpg",
+        "__MACOSX/000.jpg",
+        ".git/a.jpg",
+        "Thumbs.db",
+    ]
     listed = [(name, b"x") for name in clutter] + members(samples(2))
     assert read(write_tar(tmp_path / "a.tar", listed)) == samples(2)
 
@@ -91,7 +99,7 @@ def test_an_extension_that_nothing_has_is_pointed_out(tmp_path):
     path = write_tar(tmp_path / "a.tar", [("a.JPG", b"1"), ("a.cls", b"2")])
     with pytest.warns(stoker.StokerWarning, match="case_sensitive_extensions=False"):
         reader(path)
-    with pytest.raises(stoker.ArgumentError, match=r'"png".*also have \[JPG, cls\]'):
+    with pytest.raises(stoker.ArgumentError, match=r"png.*also have \[JPG, cls\]"):
         reader(path, ["png"])
     assert read(path, case_sensitive_extensions=False) == [(b"1", b"2")]
 
@@ -146,6 +154,7 @@ def test_patterns(tmp_path, pattern, order):
         ("s-{0..99999999999}.tar", "more than 1000000 files"),
         ("{0..999}{0..999}{0..9}", "more than 1000000 files"),
         ("none-*.tar", "no file matches"),
+        ("*/a.tar", "For folders use braces"),
     ],
 )
 def test_bad_patterns(tmp_path, pattern, message):
@@ -259,7 +268,7 @@ def test_a_stale_index_is_never_misread(tmp_path):
     assert ["stale" in message for message in bad] == [True, True]
 
     write_tar(path, members(pairs + pairs))
-    with pytest.warns(stoker.StokerWarning, match="which goes on"):
+    with pytest.warns(stoker.StokerWarning, match="goes on after"):
         reader(path, index_paths=index)
 
     index.write_text("v1.2 1\njpg 512 x a.jpg\n")
@@ -304,7 +313,7 @@ def test_ten_thousand_shards_need_few_descriptors(tmp_path):
     shard = write_tar(tmp_path / "a.tar", [("a.cls", b"\0\0")], format=tarfile.GNU_FORMAT)
     header = shard.read_bytes()[:512]
     for number in range(10_000):
-        (tmp_path / f"{number:04}.tar").write_bytes(header + number.to_bytes(512, "little"))
+        (tmp_path / f"{number:04}.tar").write_bytes(header + number.to_bytes(1536, "little"))
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limits[1]))
     try:
@@ -343,3 +352,56 @@ def test_shards_and_checkpoints_work_as_for_any_reader(tmp_path):
             second.load_state_dict(first.state_dict())
             seen += [value for batch in second for value in batch.x[:, 0].tolist()]
     assert sorted(seen) == list(range(24))
+
+
+def link(archive, name, target, kind=tarfile.LNKTYPE):
+    info = tarfile.TarInfo(name)
+    info.type, info.linkname = kind, target
+    archive.addfile(info)
+
+
+def test_joined_archives_keep_their_own_members(tmp_path):
+    parts = []
+    for listed in ([("0.cls", b"A"), ("1.jpg", b"a")], [("./0.jpg", b"b"), ("./0.cls", b"B")]):
+        with tarfile.open(write_tar(tmp_path / "a.tar", listed), "a") as archive:
+            link(archive, "1.cls", "0.cls")
+        parts.append((tmp_path / "a.tar").read_bytes())
+    (tmp_path / "a.tar").write_bytes(b"".join(parts))
+    assert read(tmp_path / "a.tar") == [(b"", b"A"), (b"a", b"A"), (b"b", b"B"), (b"", b"B")]
+
+
+@pytest.mark.parametrize(("zeros", "message"), [(0, "no end marker"), (99 * 512, "ends in")])
+def test_a_cut_between_members_is_pointed_out(tmp_path, zeros, message):
+    path = write_tar(tmp_path / "a.tar", members(samples(4)), format=tarfile.GNU_FORMAT)
+    path.write_bytes(path.read_bytes()[: 10 * 512] + bytes(zeros))
+    with pytest.warns(stoker.StokerWarning, match=f"{message}.*partial download"):
+        assert read(path) == samples(4)[:2]
+
+
+def test_samples_with_nothing_to_read_are_counted(tmp_path):
+    path = write_tar(tmp_path / "a.tar", [("a.jpg", b"1"), ("b.v2.jpg", b"2"), ("c.jpeg", b"3")])
+    with pytest.warns(stoker.StokerWarning, match='2 samples, such as "b.v2.jpg"'):
+        assert read(path, ["jpg"]) == [(b"1",)]
+
+
+def test_an_unrelated_broken_link_costs_nothing(tmp_path):
+    with tarfile.open(
+        write_tar(tmp_path / "a.tar", [("0.jpg", b"a"), *members(samples(1))]), "a"
+    ) as archive:
+        link(archive, "latest", "/nowhere", tarfile.SYMTYPE)
+    with pytest.warns(stoker.StokerWarning, match="latest"):
+        assert read(tmp_path / "a.tar", missing_component_behavior="skip") == samples(1)
+
+
+def test_a_stale_index_cannot_swap_members_of_one_size(tmp_path):
+    listed = [("0.in", b"1"), ("0.out", b"2")]
+    index = write_index(write_tar(tmp_path / "a.tar", listed), tmp_path / "a.idx")
+    (bad,) = read(write_tar(tmp_path / "a.tar", listed[::-1]), ["in", "out"], index_paths=index)
+    assert "stale" in bad
+
+
+def test_a_wrong_gzip_checksum_fails_the_archive(tmp_path):
+    plain = write_tar(tmp_path / "a.tar", [("a.jpg", b"IMAGE")]).read_bytes()
+    (tmp_path / "a.tar").write_bytes(gzip.compress(plain, 0).replace(b"IMAGE", b"XMAGE"))
+    with pytest.raises(stoker.DataError, match="compressed data is corrupt"):
+        reader(tmp_path / "a.tar", ["jpg"])

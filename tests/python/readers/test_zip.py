@@ -29,7 +29,7 @@ def read(root, **arguments):
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
-@pytest.mark.parametrize("prefix", ["", "./", "pets/"])
+@pytest.mark.parametrize("prefix", ["", "./", "pets/", "pets/pets/"])
 @pytest.mark.parametrize("read_ahead", [False, True])
 def test_class_folders(tmp_path, method, prefix, read_ahead):
     assert read(write(tmp_path / "a.zip", prefix, method), read_ahead=read_ahead) == EXPECTED
