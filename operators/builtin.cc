@@ -1,4 +1,5 @@
 #include <stoker/operators/builtin.h>
+#include <stoker/operators/decoders/numpy.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
@@ -13,11 +14,16 @@ struct Builtin {
 
 // `struct X` declares the operator where it is named, so its definition needs no header.
 constexpr Builtin kBuiltins[] = {
+    // audio/
+    {"audio_resample", schema_of<struct AudioResample>},
+
     // decoders/
+    {"decoders.audio", schema_of<struct DecodeAudio>},
     {"decoders.image", schema_of<struct DecodeImage>},
     {"decoders.image_crop", schema_of<struct DecodeImageCrop>},
     {"decoders.image_random_crop", schema_of<struct DecodeImageRandomCrop>},
     {"decoders.image_slice", schema_of<struct DecodeImageSlice>},
+    {"decoders.numpy", decode_numpy_schema},
     {"peek_image_shape", schema_of<struct PeekImageShape>},
 
     // image/: cropping
@@ -56,6 +62,7 @@ constexpr Builtin kBuiltins[] = {
     {"io.file.read", schema_of<struct ReadFile>},
     {"readers.file", schema_of<struct FileReader>},
     {"readers.mxnet", schema_of<struct MxNetReader>},
+    {"readers.numpy", schema_of<struct NumpyReader>},
     {"readers.tfrecord", schema_of<struct TfRecordReader>},
     {"readers.webdataset", schema_of<struct WebDatasetReader>},
 

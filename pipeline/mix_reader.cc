@@ -26,6 +26,8 @@ void check_source(const Node& node, const Operator& source, OperatorKind kind) {
   const ReaderArguments* arguments = source.reader_arguments();
   require(arguments != nullptr,
           "it is not a reader; mix the readers' own outputs, and process the result");
+  require(node.inputs.empty() || is_mix(node),
+          "a reader in a mix cannot have arguments that differ per sample; give constants");
   require(source.kind() == kind,
           "Python datasets can be mixed only with each other; read the other sources as datasets "
           "too");
@@ -91,14 +93,23 @@ struct MixReader : ReaderArguments {
       }
     }
     specs_ = node.specs;
+    if (specs_.empty() && kind == OperatorKind::Reader) {
+      // Some readers know their outputs only once they have seen a file.
+      std::vector<TensorSpec> own;
+      for (const std::unique_ptr<Operator>& source : sources_) {
+        std::ranges::copy(source->infer(InputSpecs({}, 0)), std::back_inserter(own));
+      }
+      specs_ = merged(InputSpecs(own, static_cast<int>(own.size())));
+    }
   }
 
   int output_count() const { return num_outputs; }
 
   std::vector<TensorSpec> infer(const InputSpecs& inputs) const {
-    if (!sources_.empty()) {
-      return specs_;
-    }
+    return sources_.empty() ? merged(inputs) : specs_;
+  }
+
+  std::vector<TensorSpec> merged(const InputSpecs& inputs) const {
     count_sources(inputs.size());
     std::vector<TensorSpec> specs;
     for (int input = 0; input < inputs.size(); ++input) {

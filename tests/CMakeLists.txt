@@ -25,7 +25,7 @@ stoker_compile_together(operator_examples 16)
 
 stoker_add_tests(core)
 stoker_add_tests(scratchpad)
-stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG xxhash_header lmdb_if_enabled)
+stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG codec_libraries xxhash_header lmdb_if_enabled)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators operator_examples JPEG::JPEG ZLIB::ZLIB)
 stoker_compile_together(pipeline_tests 16)

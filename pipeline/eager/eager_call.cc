@@ -1,3 +1,4 @@
+#include <stoker/pipeline/content_typed.h>
 #include <stoker/pipeline/eager/eager_call.h>
 #include <stoker/pipeline/eager/eager_device.h>
 #include <stoker/pipeline/placement.h>
@@ -100,7 +101,9 @@ class Execution {
       batch.inputs.push_back(&list);
       batch.input_specs.push_back(list.spec());
     }
-    batch.output_specs = infer_outputs_or_throw(node_, *op_, batch.input_specs);
+    const ContentTypedOperator* typed = ContentTypedOperator::find(*op_);
+    batch.output_specs = typed != nullptr ? std::vector{typed->infer_from(lists[0])}
+                                          : infer_outputs_or_throw(node_, *op_, batch.input_specs);
     if (!call_.out.empty()) {
       run_into_destinations(batch);
       return {};

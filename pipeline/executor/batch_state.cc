@@ -1,3 +1,4 @@
+#include <stoker/pipeline/content_typed.h>
 #include <stoker/pipeline/executor/batch_state.h>
 #include <stoker/pipeline/object_layout.h>
 
@@ -19,7 +20,9 @@ void infer_step(BatchState& batch, const Plan::Step& step) {
     is_as_planned = is_as_planned && batch.plan.values[input].spec == batch.specs[input];
   }
   std::vector<TensorSpec> outputs;
-  if (!is_as_planned) {
+  if (const ContentTypedOperator* op = ContentTypedOperator::find(*step.op)) {
+    outputs = {op->infer_from(batch.lists[step.inputs[0]])};
+  } else if (!is_as_planned) {
     outputs = infer_outputs_or_throw(*step.node, *step.op, inputs);
   }
   for (int output = 0; output < step.node->output_count; ++output) {

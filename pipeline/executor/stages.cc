@@ -1,3 +1,4 @@
+#include <stoker/pipeline/content_typed.h>
 #include <stoker/pipeline/executor/fusion.h>
 #include <stoker/pipeline/executor/stages.h>
 
@@ -24,7 +25,8 @@ Kind kind_of(const Plan::Step& step) {
 }
 
 bool has_own_stage(const Plan::Step& step) {
-  return step.kind == OperatorKind::External || kind_of(step) == Kind::Batch;
+  return step.kind == OperatorKind::External || kind_of(step) == Kind::Batch ||
+         ContentTypedOperator::find(*step.op) != nullptr;
 }
 
 /// When a step runs. Each round does all that it can on the CPU and then all that it can on the

@@ -6,6 +6,7 @@ namespace stoker::testing {
 
 Examples all_examples() {
   Examples examples = image_examples();
+  examples.merge(audio_and_numpy_examples());
   examples.merge(copy_examples());
   examples.merge(reader_examples());
   examples.merge(shape_and_value_examples());

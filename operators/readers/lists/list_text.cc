@@ -77,12 +77,11 @@ std::string decode_list(std::string bytes, const std::optional<std::string>& enc
   require(!bytes.starts_with("\x1F\x8B"), "it is compressed. Decompress it with gunzip");
   if (const std::optional<std::string> from = encoding ? encoding : wide_encoding_of(bytes)) {
     std::optional<std::string> text = to_utf8(bytes, *from);
-    require(text.has_value(), "it is not valid ", *from,
-            ". Save it as UTF-8, or give its 'encoding'");
+    require(text.has_value(), "it is not valid ", *from, ". Save it as UTF-8");
     bytes = *std::move(text);
   }
   require(bytes.find('\0') == std::string::npos,
-          "it has NUL bytes, so it is not text. Save it as UTF-8, or give its 'encoding'");
+          "it has NUL bytes, so it is not text. Save it as UTF-8");
   // Each of several lists that were joined may have begun with one.
   constexpr std::string_view kMark = "\xEF\xBB\xBF";
   size_t kept = std::min(bytes.find(kMark), bytes.size());

@@ -26,7 +26,9 @@ DataNode moved_to(const char* device, const DataNode& data) {
 
 DataNode on_gpu(const DataNode& data) {
   const OperatorSchema& schema = *data.producer()->schema;
-  if (schema.name == "external_source" || schema.name == "peek_image_shape") {
+  if (schema.name == "external_source" || schema.name == "peek_image_shape" ||
+      schema.name == "audio_resample" || schema.name == "decoders.audio" ||
+      schema.name == "decoders.numpy") {
     return data.gpu();
   }
   return moved_to(schema.allows_mixed ? "mixed" : "gpu", data);
