@@ -1,4 +1,5 @@
 #include "bindings.h"
+#include "table_files.h"
 
 PYBIND11_MODULE(_native, module) {
   module.doc() = "The compiled part of Stoker. Its interface is private to the stoker package.";
@@ -10,4 +11,5 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_worker_side(module);
   stoker::python::bind_workers(module);
   stoker::python::bind_jpeg_index(module);
+  stoker::python::bind_table_files(module);
 }

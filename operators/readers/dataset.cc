@@ -17,7 +17,8 @@ struct DatasetReader : ReaderArguments {
         .required_arg("_size", &DatasetReader::sample_count, "The number of samples.")
         .arg("num_outputs", &DatasetReader::num_outputs, "The number of values in a sample.")
         .arg("labels", &DatasetReader::labels, "Each sample's class, as int64.")
-        .arg("fingerprint", &DatasetReader::identity, "Tells it from other datasets of its size.");
+        .arg("fingerprint", &DatasetReader::identity, "Tells it from other datasets of its size.")
+        .arg("_class_names", &DatasetReader::class_names, "The name of each label.");
     ReaderArguments::describe(schema);
   }
 

@@ -24,6 +24,7 @@ class _MixJob(Job):
 
     def run(self, task: Task, out: _native.SharedBatch) -> Report:
         bad_samples: list[tuple[int, str]] = []
+        sources: list[bytes] = []
         first = 0
         source_of = functools.partial(bisect.bisect, self.starts[1:])
         for source, run in itertools.groupby(task.indices, source_of):
@@ -33,8 +34,10 @@ class _MixJob(Job):
             if report.error is not None:
                 return report
             bad_samples += [(first + place, reason) for place, reason in report.bad_samples]
+            sources += report.sources
             first += len(indices)
-        return Report(bad_samples)
+        are_all_known = len(sources) + len(bad_samples) == first
+        return Report(bad_samples, sources=sources if are_all_known else [])
 
 
 @functools.wraps(_operator_functions.graph_function(_native.describe_operator("readers.mix")))
@@ -97,7 +100,8 @@ def _mix_datasets(
     starts = [0, *itertools.accumulate(dataset.size or 0 for dataset in datasets)]
     seeds_generators = any(job.seeds_generators for job in jobs)
     job = _MixJob(label, jobs[0].structure, seeds_generators, jobs, starts)
-    sources = frozenset([ExternalNode(nodes[0].name, job, may_use_workers=True, size=starts[-1])])
+    may_use_workers = any(dataset.may_use_workers for dataset in datasets)
+    sources = frozenset([ExternalNode(nodes[0].name, job, may_use_workers, size=starts[-1])])
     for node in nodes:
         node._sources = sources
     return nodes

@@ -7,6 +7,8 @@ of an input applies the operator to each, with the same random numbers, and retu
 from typing import Any as _Any
 
 from . import _external_source, _mix, _namespaces, _operator_functions, _tfrecord_reader
+from . import _external_source, _mix, _namespaces, _operator_functions
+from ._parquet import reader as _parquet
 from ._workers import dataset as _dataset
 from ._workers import python_function as _python_function
 
@@ -17,6 +19,7 @@ for _schema in _operator_functions.public_schemas():
 _namespace.add("readers.dataset", _dataset.dataset)
 _namespace.add("readers.mix", _mix.mix)
 _namespace.add("readers.tfrecord", _tfrecord_reader.tfrecord)
+_namespace.add("readers.parquet", _parquet.parquet)
 _namespace.add("python_function", _python_function.python_function)
 external_source = _external_source.external_source
 

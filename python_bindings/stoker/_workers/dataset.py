@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -194,12 +194,13 @@ def _probe(job: _Probe, count: int) -> Structure:
     return report.value
 
 
-def _document_reader_arguments() -> None:
+def document_reader_arguments(reader: Callable[..., Any]) -> None:
+    """Ends its docstring with the arguments that all readers have."""
     schema = _native.describe_operator(_OPERATOR)
-    own = {"_size", *inspect.signature(dataset).parameters}
+    own = {"_size", "_class_names", *inspect.signature(dataset).parameters}
     schema["arguments"] = [item for item in schema["arguments"] if item["name"] not in own]
     shared = _operator_functions.graph_function(schema).__doc__ or ""
-    dataset.__doc__ = inspect.cleandoc(dataset.__doc__ or "") + shared.partition("Args:")[2]
+    reader.__doc__ = inspect.cleandoc(reader.__doc__ or "") + shared.partition("Args:")[2]
 
 
-_document_reader_arguments()
+document_reader_arguments(dataset)

@@ -31,6 +31,8 @@ class Report:
     #: Whether a source ran out.
     has_ended: bool = False
     value: Any = None
+    #: Where each good sample came from, if the job says. It does not travel from workers.
+    sources: list[bytes] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         is_cut = self.error is not None or self.has_ended

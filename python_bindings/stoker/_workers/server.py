@@ -164,6 +164,8 @@ class Server:
             for output, layout in zip(lists, node.layouts, strict=False):
                 if layout and output.layout() != _objects.LAYOUT:
                     output.set_layout(layout)
+            if report.sources:
+                _native.set_sources(lists, report.sources)
             return lists
 
         try:

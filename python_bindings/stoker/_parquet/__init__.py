@@ -1,0 +1,1 @@
+"""`fn.readers.parquet`. Only `reader` may be imported without pyarrow."""
