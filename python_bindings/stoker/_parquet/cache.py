@@ -64,6 +64,7 @@ class RowCache:
         self._slices = [slice(*ends) for ends in zip([0, *stops], stops, strict=False)]
 
         self._room = self._memory_bytes = settings.memory_bytes
+        self._may_keep_all = sum(file.size for file in table.files) <= settings.memory_bytes
         self._chunks: OrderedDict[Key, _Chunk] = OrderedDict()
         self._spill = Spill[Key](settings.spill_dir or default_folder(), settings.spill_bytes)
         self._spilled: dict[Key, _Spilled] = {}
@@ -91,6 +92,9 @@ class RowCache:
         chunk = self._chunks.get(key) or self._decode(group, number)
         self._chunks.move_to_end(key)
         chunk.used += 1
+        if chunk.used == len(chunk.table) and not self._may_keep_all:
+            # It would be gone by the next epoch, and its memory is still warm.
+            self._evict(key, self._chunks.pop(key))
         entries = chunk.table[row].tolist()
         return [(entries[part], data) for part, data in zip(self._slices, chunk.data, strict=True)]
 
@@ -144,7 +148,7 @@ class RowCache:
                 self._footers.popitem(last=False)
             batches = read_batches(parquet, group.number, self._projection, group.chunk_rows)
             for first in range(0, group.rows, group.chunk_rows):
-                batch = next(batches, [])
+                batch: Any = next(batches, [])
                 if len(batch) != min(group.chunk_rows, group.rows - first):
                     raise ValueError("it has other rows than its footer says")
                 file.check_unchanged()
