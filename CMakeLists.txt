@@ -24,6 +24,8 @@ stoker_add_layer(pipeline ON_TOP_OF kernels
 stoker_add_proto(pipeline pipeline.proto)
 stoker_add_layer(operators ON_TOP_OF pipeline
   USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB)
+# RapidJSON's reader overflows an int on some exponents, and is safe only if that wraps.
+set_source_files_properties(operators/readers/coco/json_events.cc PROPERTIES COMPILE_OPTIONS -fwrapv)
 stoker_add_shared_library()
 stoker_compile_by_folder(stoker_pipeline)
 stoker_compile_by_folder(stoker_operators)

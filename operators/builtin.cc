@@ -58,8 +58,10 @@ constexpr Builtin kBuiltins[] = {
 
     // readers/
     {"_readers.dataset", schema_of<struct DatasetReader>},
+    {"_readers.parquet", schema_of<struct DatasetReader>},
     {"external_source", schema_of<struct ExternalSource>},
     {"io.file.read", schema_of<struct ReadFile>},
+    {"readers.coco", schema_of<struct CocoReader>},
     {"readers.file", schema_of<struct FileReader>},
     {"readers.mxnet", schema_of<struct MxNetReader>},
     {"readers.numpy", schema_of<struct NumpyReader>},

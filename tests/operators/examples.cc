@@ -7,6 +7,7 @@ namespace stoker::testing {
 Examples all_examples() {
   Examples examples = image_examples();
   examples.merge(audio_and_numpy_examples());
+  examples.merge(coco_examples());
   examples.merge(copy_examples());
   examples.merge(reader_examples());
   examples.merge(shape_and_value_examples());
@@ -24,6 +25,7 @@ std::vector<std::string> example_names() {
   std::erase(names, "_python_function");
   std::erase(names, "_readers.dataset");
   std::erase(names, "_readers.mix");
+  std::erase(names, "_readers.parquet");
   return names;
 }
 

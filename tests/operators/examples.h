@@ -11,6 +11,7 @@ using Examples = std::multimap<std::string, Example>;
 using In = const ExampleInputs&;
 
 Examples audio_and_numpy_examples();
+Examples coco_examples();
 Examples copy_examples();
 Examples image_examples();
 Examples reader_examples();
