@@ -8,3 +8,29 @@ stoker_need_library(codec_libraries libsndfile sndfile.h sndfile)
 stoker_need_library(codec_libraries libmpg123 mpg123.h mpg123)
 stoker_need_library(codec_libraries libogg ogg/ogg.h ogg)
 stoker_need_library(codec_libraries libsoxr soxr.h soxr)
+
+# Only since 4.5 can libtiff report errors for each file, rather than for the whole process.
+if(STOKER_libtiff_INCLUDE_DIR)
+  file(STRINGS ${STOKER_libtiff_INCLUDE_DIR}/tiffio.h tiff_options REGEX TIFFClientOpenExt)
+  stoker_need(libtiff tiff_options)
+endif()
+
+# The option STOKER_<feature>, which has an effect only if `header` and `library` are found. It then
+# defines STOKER_HAS_<feature> for `source` alone. Folders that may hold the header follow.
+function(stoker_optional_codec feature source header library)
+  option(STOKER_${feature} "Decode ${feature} if lib${library} is found" ON)
+  find_path(STOKER_${feature}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN})
+  find_library(STOKER_${library}_LIBRARY ${library})
+  if(NOT (STOKER_${feature} AND STOKER_${feature}_INCLUDE_DIR AND STOKER_${library}_LIBRARY))
+    message(STATUS "Building without ${feature}, which needs lib${library}")
+    return()
+  endif()
+  target_include_directories(codec_libraries INTERFACE ${STOKER_${feature}_INCLUDE_DIR})
+  target_link_libraries(codec_libraries INTERFACE ${STOKER_${library}_LIBRARY})
+  set_source_files_properties(kernels/codecs/${source} PROPERTIES
+    COMPILE_DEFINITIONS STOKER_HAS_${feature})
+endfunction()
+
+stoker_optional_codec(AVIF avif_codec.cc avif/avif.h avif)
+# Before 2.5, OpenJPEG could not be told to refuse a truncated file.
+stoker_optional_codec(JPEG2000 jpeg2000_codec.cc openjpeg.h openjp2 openjpeg-2.5 openjpeg-2.6)

@@ -18,10 +18,13 @@ Shape shape_of(const PacketHeader& header) {
   return {header.window.height, header.window.width, channel_count(header.format)};
 }
 
-std::span<uint8_t> output_ports(Sample& sample, const PacketHeader& header, const Shape& shape,
-                                int64_t bytes) {
+// Sets the outputs that describe a packet, and returns the image's dtype.
+DType describe_packet(Sample& sample, const PacketHeader& header, const Shape& shape) {
   std::memcpy(sample.output(PacketPorts::kHeader, {kHeaderBytes}).data, &header, kHeaderBytes);
-  sample.output(PacketPorts::kShape, {shape[0], shape[1], shape[2], 0});
+  return sample.output(PacketPorts::kShape, {shape[0], shape[1], shape[2], 0}).dtype;
+}
+
+std::span<uint8_t> allocate_packet(Sample& sample, int64_t bytes) {
   return sample.output(PacketPorts::kPacket, {bytes}).values<uint8_t>();
 }
 
@@ -33,7 +36,7 @@ struct Unpack {
         .input("packet", "A JPEG packet, or pixels.")
         .input("header", "What the packet holds.")
         .on_host()
-        .input("shape", "Empty, with the image's extents before the last.")
+        .input("shape", "Empty, with the image's dtype, and its extents before the last.")
         .on_host();
   }
 
@@ -42,24 +45,27 @@ struct Unpack {
       return inputs[port].dtype == DType::UInt8 && inputs[port].rank() == rank;
     };
     require(has_bytes(PacketPorts::kPacket, 1) && has_bytes(PacketPorts::kHeader, 1) &&
-                has_bytes(PacketPorts::kShape, 4),
+                inputs[PacketPorts::kShape].rank() == 4,
             "the inputs are not a decoder's");
-    return {DType::UInt8, inputs[PacketPorts::kShape].shape.slice(0, 3), "HWC"};
+    const TensorSpec& image = inputs[PacketPorts::kShape];
+    return {image.dtype, image.shape.slice(0, 3), "HWC"};
   }
 
   static void run(Sample& sample) {
     const ConstTensorView packet = sample.input(PacketPorts::kPacket);
     const ConstTensorView stored = sample.input(PacketPorts::kHeader);
     const Shape shape = sample.input_shape(PacketPorts::kShape).slice(0, 3);
+    const DType dtype = sample.input(PacketPorts::kShape).dtype;
     require(stored.size() == kHeaderBytes, "the header is not a decoder's");
     PacketHeader header;
     std::memcpy(&header, stored.data, kHeaderBytes);
     if (header.image_height == 0) {
-      require(shape.volume() <= packet.size(), "the packet has too few pixels");
+      require(shape.volume() <= packet.size() / size_of(dtype), "the packet has too few pixels");
       sample.forward_input(0, PacketPorts::kPacket, shape);
       return;
     }
-    require(header.is_supported() && shape == shape_of(header), "the header is not a decoder's");
+    require(header.is_supported() && shape == shape_of(header) && dtype == DType::UInt8,
+            "the header is not a decoder's");
     sample.submit(
         kernels::jpeg::PacketTask{header, packet.values<uint8_t>(),
                                   reinterpret_cast<uint8_t*>(sample.output(0, shape).data)});
@@ -71,19 +77,21 @@ struct Unpack {
 std::vector<TensorSpec> PacketPorts::specs(const TensorSpec& image) {
   return {{DType::UInt8, {kUnknownExtent}},
           {DType::UInt8, {kHeaderBytes}},
-          {DType::UInt8, {image.shape[0], image.shape[1], image.shape[2], 0}}};
+          {image.dtype, {image.shape[0], image.shape[1], image.shape[2], 0}}};
 }
 
 void PacketPorts::output(Sample& sample, const kernels::jpeg::PacketWriter& writer) {
   const PacketHeader& header = writer.header();
-  writer.write(output_ports(sample, header, shape_of(header), writer.size()).data());
+  describe_packet(sample, header, shape_of(header));
+  writer.write(allocate_packet(sample, writer.size()).data());
 }
 
 uint8_t* PacketPorts::output_pixels(Sample& sample, const Shape& shape) {
+  const int64_t bytes = shape.volume() * size_of(describe_packet(sample, {}, shape));
   // An upload may put samples back to back, and the next must still be aligned.
   const std::span packet =
-      output_ports(sample, {}, shape, round_up(shape.volume(), kernels::jpeg::kPacketAlignment));
-  std::ranges::fill(packet.subspan(shape.volume()), 0);
+      allocate_packet(sample, round_up(bytes, kernels::jpeg::kPacketAlignment));
+  std::ranges::fill(packet.subspan(bytes), 0);
   return packet.data();
 }
 

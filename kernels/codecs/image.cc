@@ -13,21 +13,21 @@ void decode_image(CpuContext& cpu, const DecodeTask& task) {
     // One pixel stands in, so that a truncated file is refused here too.
     DecodeTask probe = task;
     probe.window = {.height = 1, .width = 1};
-    probe.out = cpu.scratchpad().allocate<uint8_t>(channel_count(task.format)).data();
+    probe.out = cpu.scratchpad().allocate<uint8_t>(task.pixel_bytes()).data();
     codec.decode(cpu, probe);
   } else if (header.orientation == Orientation{}) {
     codec.decode(cpu, task);
   } else {
-    const int channels = channel_count(task.format);
+    const auto pixel_bytes = static_cast<int>(task.pixel_bytes());
     DecodeTask stored = task;
     stored.window =
         stored_window(header.orientation, reduced_extent(header.stored_height, task.reduction),
                       reduced_extent(header.stored_width, task.reduction), task.window);
     stored.out = cpu.scratchpad()
-                     .allocate<uint8_t>(task.window.height * task.window.width * channels)
+                     .allocate<uint8_t>(task.window.height * task.window.width * pixel_bytes)
                      .data();
     codec.decode(cpu, stored);
-    orient(header.orientation, stored.out, stored.window.height, stored.window.width, channels,
+    orient(header.orientation, stored.out, stored.window.height, stored.window.width, pixel_bytes,
            task.out);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stoker/core/dtype.h>
 #include <stoker/kernels/codecs/bytes.h>
 #include <stoker/kernels/codecs/orientation.h>
 #include <stoker/kernels/codecs/pixels.h>
@@ -17,6 +18,10 @@ struct ImageHeader {
   PixelFormat format = PixelFormat::Rgb;  ///< The closest of Gray, Rgb and Rgba.
   int max_reduction = 1;    ///< 8 if the format can be decoded at a fraction of its size.
   Orientation orientation;  ///< Reset it to get the pixels as they are stored.
+  int bands = 0;            ///< The samples in a pixel, if some are neither colour nor alpha.
+
+  /// The channels that show best what the file holds.
+  int channels() const { return bands > 0 ? bands : channel_count(format); }
 
   /// The size once upright.
   int64_t height() const { return orientation.transpose ? stored_width : stored_height; }
@@ -32,6 +37,13 @@ constexpr int64_t reduced_extent(int64_t extent, int reduction) {
   return (extent + reduction - 1) / reduction;
 }
 
+/// What a decoded pixel holds.
+enum class ImageContent : uint8_t {
+  Colors,   ///< The task's format. Full intensity is an integer dtype's largest value, or else 1.
+  Bands,    ///< Each of the header's bands, scaled like colours.
+  Indices,  ///< The palette index or the grey level, unscaled.
+};
+
 /// One image to decode.
 struct DecodeTask {
   Bytes file;
@@ -41,6 +53,18 @@ struct DecodeTask {
   bool fast_idct = false;                 ///< Use JPEG's less accurate inverse transform.
   int reduction = 1;                      ///< A power of two, up to the header's limit.
   uint8_t* out = nullptr;                 ///< Receives the window's pixels, densely packed.
+  ImageContent content = ImageContent::Colors;
+  DType dtype = DType::UInt8;  ///< Of the elements at `out`. Any but bool.
+
+  int channels() const {
+    if (content == ImageContent::Colors) {
+      return channel_count(format);
+    }
+    return content == ImageContent::Bands ? header.bands : 1;
+  }
+  int64_t pixel_bytes() const { return channels() * size_of(dtype); }
+  /// Whether the pixels are the ordinary ones that `PixelFormat` describes.
+  bool is_8bit_color() const { return content == ImageContent::Colors && dtype == DType::UInt8; }
 };
 
 /// Decodes a window, with exactly the pixels that it has in the whole image, and skips the work

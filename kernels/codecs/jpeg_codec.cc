@@ -2,6 +2,7 @@
 #include <stoker/kernels/codecs/jpeg_codec.h>
 #include <stoker/kernels/codecs/jpeg_fallback.h>
 #include <stoker/kernels/codecs/jpeg_markers.h>
+#include <stoker/kernels/codecs/pixel_writer.h>
 #include <stoker/kernels/jpeg/index_cache.h>
 #include <stoker/kernels/jpeg/window.h>
 
@@ -14,7 +15,7 @@ jpeg::Index make_index(Scratchpad& scratch, const jpeg::Scan& scan) {
   return build_index(scratch, scan, index) ? index : jpeg::Index();
 }
 
-void decode(CpuContext& cpu, const DecodeTask& task) {
+void decode_jpeg_bytes(CpuContext& cpu, const DecodeTask& task) {
   Scratchpad& scratch = cpu.scratchpad();
   jpeg::IndexCache& cache = jpeg::IndexCache::of_process();
   const auto key = jpeg::FileKey::of(task.file);
@@ -32,7 +33,30 @@ void decode(CpuContext& cpu, const DecodeTask& task) {
   }
 }
 
-ImageHeader read_header(Bytes file) {
+void decode_jpeg(CpuContext& cpu, const DecodeTask& task) {
+  if (task.is_8bit_color()) {
+    decode_jpeg_bytes(cpu, task);
+    return;
+  }
+  const bool wants_indices = task.content == ImageContent::Indices;
+  DecodeTask bytes = task;
+  bytes.format = wants_indices ? task.header.format : task.format;
+  const int channels = channel_count(bytes.format);
+  const int64_t row_bytes = task.window.width * channels;
+  bytes.out = cpu.scratchpad().allocate<uint8_t>(task.window.height * row_bytes).data();
+  decode_jpeg_bytes(cpu, bytes);
+
+  DecodeTask rest = task;
+  if (!wants_indices) {  // The colours are right already, and only need scaling.
+    rest.content = ImageContent::Bands;
+    rest.header.bands = channels;
+  }
+  PixelWriter(cpu.scratchpad(), rest,
+              {.model = channels == 1 ? ColorModel::Gray : ColorModel::Rgb, .channels = channels})
+      .write_rows(task.window, bytes.out, row_bytes);
+}
+
+ImageHeader read_jpeg_header(Bytes file) {
   ImageHeader header = read_jpeg_frame(file).header;
   header.max_reduction = 8;
   return header;
@@ -52,6 +76,6 @@ jpeg::Index index_jpeg(Scratchpad& scratch, Bytes file, const ImageHeader& heade
   return index;
 }
 
-const ImageCodec kJpegCodec = {.read_header = read_header, .decode = decode};
+const ImageCodec kJpegCodec = {.read_header = read_jpeg_header, .decode = decode_jpeg};
 
 }  // namespace stoker::kernels

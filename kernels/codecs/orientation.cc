@@ -31,16 +31,17 @@ uint32_t find_orientation_tag(Bytes tiff) {
   return 0;
 }
 
-// Fills a dense image from `in`, whose steps in bytes may be negative.
-template <int Channels>
+// Fills a dense image from `in`, whose steps in bytes may be negative. `KnownBytes` is 0, or
+// else `pixel_bytes` as a constant.
+template <int KnownBytes>
 void gather(const uint8_t* in, int64_t row_step, int64_t column_step, int64_t height, int64_t width,
-            int64_t band_width, uint8_t* out) {
+            int64_t band_width, int pixel_bytes, uint8_t* out) {
+  const int bytes = KnownBytes > 0 ? KnownBytes : pixel_bytes;
   for (int64_t band = 0; band < width; band += band_width) {
     const int64_t band_end = std::min(width, band + band_width);
     for (int64_t y = 0; y < height; ++y) {
       for (int64_t x = band; x < band_end; ++x) {
-        std::memcpy(out + (y * width + x) * Channels, in + y * row_step + x * column_step,
-                    Channels);
+        std::memcpy(out + (y * width + x) * bytes, in + y * row_step + x * column_step, bytes);
       }
     }
   }
@@ -48,13 +49,16 @@ void gather(const uint8_t* in, int64_t row_step, int64_t column_step, int64_t he
 
 }  // namespace
 
-Orientation read_exif_orientation(Bytes exif) {
-  constexpr std::string_view kPrefix = "Exif\0\0"sv;
-  const uint32_t tag =
-      find_orientation_tag(matches(exif, kPrefix) ? exif.subspan(kPrefix.size()) : exif);
+Orientation orientation_from_tag(uint32_t tag) {
   return {.flip_rows = tag == 3 || tag == 4 || tag == 6 || tag == 7,
           .flip_columns = tag == 2 || tag == 3 || tag == 7 || tag == 8,
           .transpose = tag >= 5 && tag <= 8};
+}
+
+Orientation read_exif_orientation(Bytes exif) {
+  constexpr std::string_view kPrefix = "Exif\0\0"sv;
+  return orientation_from_tag(
+      find_orientation_tag(matches(exif, kPrefix) ? exif.subspan(kPrefix.size()) : exif));
 }
 
 ImageWindow stored_window(Orientation orientation, int64_t height, int64_t width,
@@ -73,13 +77,13 @@ ImageWindow stored_window(Orientation orientation, int64_t height, int64_t width
   return window;
 }
 
-void orient(Orientation orientation, const uint8_t* in, int64_t height, int64_t width, int channels,
-            uint8_t* out) {
+void orient(Orientation orientation, const uint8_t* in, int64_t height, int64_t width,
+            int pixel_bytes, uint8_t* out) {
   if (height == 0 || width == 0) {
     return;
   }
-  int64_t row_step = width * channels;
-  int64_t column_step = channels;
+  int64_t row_step = width * pixel_bytes;
+  int64_t column_step = pixel_bytes;
   if (orientation.flip_rows) {
     in += (height - 1) * row_step;
     row_step = -row_step;
@@ -94,8 +98,11 @@ void orient(Orientation orientation, const uint8_t* in, int64_t height, int64_t 
     std::swap(row_step, column_step);
     band_width = 128;  // Each output column reads its own cache line; these stay in L1.
   }
-  const auto copy = channels == 1 ? gather<1> : channels == 3 ? gather<3> : gather<4>;
-  copy(in, row_step, column_step, height, width, band_width, out);
+  const auto copy = pixel_bytes == 1   ? gather<1>
+                    : pixel_bytes == 3 ? gather<3>
+                    : pixel_bytes == 4 ? gather<4>
+                                       : gather<0>;
+  copy(in, row_step, column_step, height, width, band_width, pixel_bytes, out);
 }
 
 }  // namespace stoker::kernels

@@ -14,6 +14,9 @@ struct Orientation {
   bool operator==(const Orientation&) const = default;
 };
 
+/// What a value of the orientation tag means. Any but 2 to 8 means upright.
+Orientation orientation_from_tag(uint32_t tag);
+
 /// The orientation tag of an EXIF block. A missing or damaged tag means upright, as in viewers.
 Orientation read_exif_orientation(Bytes exif);
 
@@ -22,7 +25,7 @@ ImageWindow stored_window(Orientation orientation, int64_t height, int64_t width
                           ImageWindow upright);
 
 /// Turns a dense stored image of `height` by `width` upright. The arrays must not overlap.
-void orient(Orientation orientation, const uint8_t* in, int64_t height, int64_t width, int channels,
-            uint8_t* out);
+void orient(Orientation orientation, const uint8_t* in, int64_t height, int64_t width,
+            int pixel_bytes, uint8_t* out);
 
 }  // namespace stoker::kernels

@@ -9,7 +9,6 @@ namespace stoker::kernels {
 namespace {
 
 constexpr std::string_view kSignature = "\x89PNG\r\n\x1A\n";
-constexpr int64_t kMaxSide = 1'000'000;  // libpng's limit.
 constexpr int64_t kMaxDeflateRatio = 1032;
 
 struct Chunk {
@@ -105,7 +104,7 @@ PngOutline read_png_outline(Bytes file) {
   header.stored_width = read_unsigned(first->data.first(4));
   header.stored_height = read_unsigned(first->data.subspan(4, 4));
   header.format = color.format;
-  check_declared_size(header, kMaxSide);
+  check_declared_size(header, kMaxImageSide);
 
   int64_t compressed_bytes = 0;
   while (const std::optional<Chunk> chunk = reader.next()) {

@@ -1,9 +1,11 @@
 #include <png.h>
 #include <stoker/core/error.h>
 #include <stoker/kernels/codecs/image_codec.h>
+#include <stoker/kernels/codecs/pixel_writer.h>
 #include <stoker/kernels/codecs/png_chunks.h>
 
 #include <array>
+#include <bit>
 #include <csetjmp>
 #include <exception>
 
@@ -87,41 +89,62 @@ class PngReader {
   png_infop info_;
 };
 
-// Reads up to the pixels and has libpng give them as `format`. Returns the number of passes.
-int start(png_structp png, png_infop info, PixelFormat format) {
-  // The checksums are already verified, and metadata could only cost time and memory.
-  png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
-  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
-  png_read_info(png, info);
+// Has libpng give 8-bit pixels, with alpha only if it is wanted.
+StoredPixels ask_for_bytes(png_structp png, png_infop info, PixelFormat format) {
   png_set_expand(png);
   png_set_strip_16(png);
   if (format != PixelFormat::Rgba) {
     png_set_strip_alpha(png);
   }
-  const int passes = png_set_interlace_handling(png);
-  png_read_update_info(png, info);
-  if (png_get_channels(png, info) != channel_count(format)) {
-    png_error(png, "unexpected channels");
-  }
-  return passes;
+  const bool has_color = (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR) != 0;
+  return {.model = has_color ? ColorModel::Rgb : ColorModel::Gray};
 }
 
-void decode(CpuContext& cpu, const DecodeTask& task) {
+// Has libpng give the values that the file holds, one to an element.
+StoredPixels ask_for_samples(png_structp png, png_infop info) {
+  png_set_packing(png);
+  if (std::endian::native == std::endian::little) {
+    png_set_swap(png);
+  }
+  const int type = png_get_color_type(png, info);
+  StoredPixels stored = {.model = (type & PNG_COLOR_MASK_COLOR) != 0 ? ColorModel::Rgb
+                                                                     : ColorModel::Gray};
+  stored.set_max_value((1U << png_get_bit_depth(png, info)) - 1);
+  png_colorp colors = nullptr;
+  int count = 0;
+  if (type == PNG_COLOR_TYPE_PALETTE && png_get_PLTE(png, info, &colors, &count) != 0) {
+    stored.model = ColorModel::Palette;
+    stored.palette = {reinterpret_cast<const uint8_t*>(colors), count * sizeof(png_color)};
+  }
+  return stored;
+}
+
+void decode_png(CpuContext& cpu, const DecodeTask& task) {
   const PngOutline outline = read_png_outline(task.file);
   // libpng checks a chunk only on reaching its end, which a crop may never do.
   verify_png_checksums(task.file);
 
   const ImageHeader& header = outline.header;
   const ImageWindow& window = task.window;
-  const bool drop_alpha = header.format == PixelFormat::Rgba && task.format != header.format;
-  const PixelFormat format = drop_alpha ? PixelFormat::Rgb : header.format;
   PngReader reader(task.file, cpu.scratchpad());
+  StoredPixels stored;
   int passes = 0;
-  reader.call([&](png_structp png, png_infop info) { passes = start(png, info, format); });
+  reader.call([&](png_structp png, png_infop info) {
+    // The checksums are already verified, and metadata could only cost time and memory.
+    png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    png_read_info(png, info);
+    stored =
+        task.is_8bit_color() ? ask_for_bytes(png, info, task.format) : ask_for_samples(png, info);
+    passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    stored.channels = png_get_channels(png, info);
+  });
+  PixelWriter writer(cpu.scratchpad(), task, stored);
 
   // Interlaced rows build up over the passes. Others can take turns in one buffer.
-  const bool direct = format == task.format && window.width == header.stored_width;
-  const int64_t row_bytes = header.stored_width * channel_count(format);
+  const bool direct = writer.only_copies() && window.width == header.stored_width;
+  const int64_t row_bytes = header.stored_width * stored.pixel_bytes();
   const int64_t stride = direct || passes > 1 ? row_bytes : 0;
   uint8_t* rows =
       direct ? task.out
@@ -135,21 +158,18 @@ void decode(CpuContext& cpu, const DecodeTask& task) {
         const bool kept = y >= window.top && y < window.bottom();
         uint8_t* row = kept ? rows + (y - window.top) * stride : nullptr;
         png_read_row(png, row, nullptr);
-        if (!kept || direct || pass < passes) {
-          continue;
+        if (kept && !direct && pass == passes) {
+          writer.write(y, 0, header.stored_width, row);
         }
-        convert_pixels(row + window.left * channel_count(format), format,
-                       task.out + (y - window.top) * window.width * channel_count(task.format),
-                       task.format, window.width);
       }
     }
   });
 }
 
-ImageHeader read_header(Bytes file) { return read_png_outline(file).header; }
+ImageHeader read_png_header(Bytes file) { return read_png_outline(file).header; }
 
 }  // namespace
 
-const ImageCodec kPngCodec = {.read_header = read_header, .decode = decode};
+const ImageCodec kPngCodec = {.read_header = read_png_header, .decode = decode_png};
 
 }  // namespace stoker::kernels

@@ -1,9 +1,27 @@
 #pragma once
 
+#include <stoker/core/image_types.h>
 #include <stoker/kernels/codecs/image.h>
 #include <stoker/pipeline/schema.h>
 
 namespace stoker::operators {
+
+/// Nothing if the file decides.
+inline std::optional<kernels::PixelFormat> pixel_format(ImageType type) {
+  switch (type) {
+    case ImageType::Rgb:
+      return kernels::PixelFormat::Rgb;
+    case ImageType::Bgr:
+      return kernels::PixelFormat::Bgr;
+    case ImageType::Gray:
+      return kernels::PixelFormat::Gray;
+    case ImageType::YCbCr:
+      return kernels::PixelFormat::YCbCr;
+    case ImageType::Any:
+      break;
+  }
+  return std::nullopt;
+}
 
 /// A base for operators whose first input is the bytes of an image file.
 struct EncodedImageArguments {
@@ -11,7 +29,10 @@ struct EncodedImageArguments {
 
   template <class Op>
   static void describe_encoded(Schema<Op>& schema) {
-    schema.input("encoded", "The bytes of a JPEG or PNG file. The format is told by content.")
+    schema
+        .input("encoded",
+               "The bytes of a JPEG, PNG, WebP, TIFF, GIF, BMP or PNM file, or of an AVIF or JPEG "
+               "2000 file if the build has those. The format is told by content.")
         .arg("adjust_orientation", &EncodedImageArguments::adjust_orientation,
              "Turn the image upright, as its EXIF tag says. Sizes and positions then refer to the "
              "upright image.");

@@ -6,9 +6,10 @@ namespace stoker::operators {
 struct DecodeImage : ImageDecoder {
   static void describe(Schema<DecodeImage>& schema) {
     schema.doc(
-        "Decodes images to uint8 in HWC layout.\n\n"
+        "Decodes images in HWC layout. An animation gives its first frame, and a document its "
+        "first page.\n\n"
         "A file that is truncated, corrupt or not an image raises `DataError`, as does one that "
-        "declares more than 2**28 pixels. 16-bit samples keep their high byte.");
+        "declares more than 2**28 pixels.");
     describe_decoder(schema);
   }
 

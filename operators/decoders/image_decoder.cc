@@ -1,5 +1,6 @@
 #include <stoker/operators/decoders/image_decoder.h>
 
+#include <stoker/kernels/codecs/image_codec.h>
 #include <stoker/kernels/jpeg/index_cache.h>
 #include <stoker/pipeline/gpu_decoding.h>
 
@@ -8,24 +9,8 @@
 namespace stoker::operators {
 namespace {
 
+using kernels::ImageContent;
 using kernels::PixelFormat;
-
-/// Nothing if the file decides.
-std::optional<PixelFormat> pixel_format(ImageType type) {
-  switch (type) {
-    case ImageType::Rgb:
-      return PixelFormat::Rgb;
-    case ImageType::Bgr:
-      return PixelFormat::Bgr;
-    case ImageType::Gray:
-      return PixelFormat::Gray;
-    case ImageType::YCbCr:
-      return PixelFormat::YCbCr;
-    case ImageType::Any:
-      break;
-  }
-  return std::nullopt;
-}
 
 /// The window of the reduced image whose edges are nearest to those of `window`.
 Box reduced_window(const Box& window, const Shape& size, kernels::Orientation orientation,
@@ -60,30 +45,42 @@ int choose_reduction(const Shape& shape, const std::vector<int64_t>& least, int 
 }
 
 /// Decodes `box`, which is relative to the task's window, into `out`.
-void decode_region(CpuContext& cpu, kernels::DecodeTask task, const Box& box,
-                   std::span<uint8_t> out) {
+void decode_region(CpuContext& cpu, kernels::DecodeTask task, const Box& box, uint8_t* out) {
   task.window = {.top = task.window.top + box.start[0],
                  .left = task.window.left + box.start[1],
                  .height = box.shape[0],
                  .width = box.shape[1]};
-  const int channels = channel_count(task.format);
-  if (box.shape[2] == channels) {
-    task.out = out.data();
+  if (box.shape[2] == task.channels()) {
+    task.out = out;
     decode_image(cpu, task);
     return;
   }
   const int64_t pixels = box.shape[0] * box.shape[1];
-  task.out = cpu.scratchpad().allocate<uint8_t>(pixels * channels).data();
+  const int64_t pixel_bytes = task.pixel_bytes();
+  const int64_t skipped_bytes = box.start[2] * size_of(task.dtype);
+  const int64_t kept_bytes = box.shape[2] * size_of(task.dtype);
+  task.out = cpu.scratchpad().allocate<uint8_t>(pixels * pixel_bytes).data();
   decode_image(cpu, task);
   for (int64_t i = 0; i < pixels; ++i) {
-    std::copy_n(task.out + i * channels + box.start[2], box.shape[2], &out[i * box.shape[2]]);
+    std::copy_n(task.out + i * pixel_bytes + skipped_bytes, kept_bytes, out + i * kept_bytes);
   }
+}
+
+ImageContent choose_content(const ImageDecoder& decoder, const kernels::ImageHeader& header) {
+  if (decoder.palette_indices) {
+    return ImageContent::Indices;
+  }
+  const bool keeps_bands = decoder.output_type == ImageType::Any && header.bands > 0;
+  return keeps_bands ? ImageContent::Bands : ImageContent::Colors;
 }
 
 /// Leaves the work to the GPU, if the file has an index and the task is one that it takes.
 bool output_packet(Sample& sample, const kernels::DecodeTask& task) {
   namespace jpeg = kernels::jpeg;
   if (task.fast_idct || task.reduction > 1 || task.header.orientation != kernels::Orientation{}) {
+    return false;
+  }
+  if (!task.is_8bit_color() || &kernels::find_image_codec(task.file) != &kernels::kJpegCodec) {
     return false;
   }
   const std::optional<jpeg::Scan> scan = jpeg::read_scan(task.file);
@@ -110,10 +107,16 @@ std::vector<TensorSpec> ImageDecoder::infer_decoded(const TensorSpec& encoded,
               std::ranges::all_of(downscale_to, [](int64_t extent) { return extent > 0; }),
           "'downscale_to' is ", downscale_to,
           ", but must be a positive height and width, or one number for both");
+  require(dtype != DType::Bool, "'dtype' is bool, but must be a numeric type");
+  require(!palette_indices || (output_type != ImageType::Bgr && output_type != ImageType::YCbCr),
+          "'palette_indices' gives no colours, so leave 'output_type' out");
+  require(!palette_indices || downscale_to.empty(),
+          "'downscale_to' would average the labels that 'palette_indices' gives; leave it out");
   const Shape known = downscale_to.empty() ? size : unknown_size();
-  const std::optional<PixelFormat> format = pixel_format(output_type);
+  const std::optional<PixelFormat> format =
+      palette_indices ? PixelFormat::Gray : pixel_format(output_type);
   const TensorSpec image{
-      DType::UInt8, {known[0], known[1], format ? channel_count(*format) : kUnknownExtent}, "HWC"};
+      dtype, {known[0], known[1], format ? channel_count(*format) : kUnknownExtent}, "HWC"};
   return decode_on_gpu ? PacketPorts::specs(image) : std::vector{image};
 }
 
@@ -132,8 +135,10 @@ void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_
       .window = {window.start[0], window.start[1], window.shape[0], window.shape[1]},
       .format = pixel_format(output_type).value_or(header.format),
       .fast_idct = use_fast_idct,
-      .reduction = reduction};
-  const Shape shape = {window.shape[0], window.shape[1], channel_count(task.format)};
+      .reduction = reduction,
+      .content = choose_content(*this, header),
+      .dtype = dtype};
+  const Shape shape = {window.shape[0], window.shape[1], task.channels()};
   if (decode_on_gpu) {
     if (!output_packet(sample, task)) {
       task.out = PacketPorts::output_pixels(sample, shape);
@@ -145,7 +150,7 @@ void ImageDecoder::decode(Sample& sample, FunctionRef<Box(const Shape&)> choose_
     decode_image(sample.cpu(), task);  // No region will be asked for, but the file is checked.
   }
   sample.output_by_region(0, shape, [task](Sample& current, const Box& box, const TensorView& out) {
-    decode_region(current.cpu(), task, box, out.values<uint8_t>());
+    decode_region(current.cpu(), task, box, reinterpret_cast<uint8_t*>(out.data));
   });
 }
 

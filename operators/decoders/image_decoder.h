@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stoker/core/image_types.h>
 #include <stoker/operators/decoders/encoded_image.h>
 
 namespace stoker::operators {
@@ -8,6 +7,8 @@ namespace stoker::operators {
 /// A base for the image decoders, which differ only in the window that they choose.
 struct ImageDecoder : EncodedImageArguments {
   ImageType output_type = ImageType::Rgb;
+  DType dtype = DType::UInt8;
+  bool palette_indices = false;
   bool use_fast_idct = false;
   std::vector<int64_t> downscale_to;
   bool decode_on_gpu = false;
@@ -18,7 +19,16 @@ struct ImageDecoder : EncodedImageArguments {
     schema
         .arg("output_type", &ImageDecoder::output_type,
              "The colour space. YCbCr is BT.601 in studio range. `ANY_DATA` gives one channel for "
-             "a grey file, four for an RGBA file and otherwise three. Alpha is never blended.")
+             "a grey file, four for an RGBA file, every band of a multispectral file and otherwise "
+             "three. Alpha is never blended.")
+        .arg("dtype", &ImageDecoder::dtype,
+             "The output's dtype. Full intensity becomes an integer type's largest value, or 1.0. "
+             "In uint8, 16-bit samples keep their high byte. Floating-point samples are taken to "
+             "run from 0 to 1, and only a floating-point dtype keeps those outside.")
+        .arg("palette_indices", &ImageDecoder::palette_indices,
+             "For segmentation masks: give one channel with each pixel's palette index, or its "
+             "grey level as stored, with no scaling. A pixel that has a colour instead, or that "
+             "`dtype` cannot hold, raises `DataError`.")
         .arg("use_fast_idct", &ImageDecoder::use_fast_idct,
              "Decode JPEG with libjpeg's less accurate inverse transform. That is slower than the "
              "default, since it cannot use the index.")
