@@ -50,6 +50,24 @@ def assert_same_batches(pipe, expected_pipe, batches=3):
                 assert_same(np.asarray(image), np.asarray(other))
 
 
+@pytest.mark.parametrize("on_gpu", [False, True])
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"dtype": types.UINT16}, {"dtype": types.FLOAT}, {"palette_indices": True}],
+    ids=str,
+)
+def test_every_format_and_dtype_gives_what_the_cpu_does(arguments, on_gpu):
+    formats = ["JPEG", "PNG", "TIFF", "GIF", "BMP", "PPM", "WEBP"]
+    files = [new_file("L", file_format=name, lossless=True) for name in formats]
+    # A file may hold a JPEG, as a thumbnail say, that is not its image.
+    files.append(new_file("L", file_format="BMP") + files[0])
+    mixed = {"device": "mixed", "decode_on_gpu": on_gpu}
+    assert_same_batches(
+        decoding(files, lambda encoded: fn.decoders.image(encoded, **arguments, **mixed)),
+        decoding(files, lambda encoded: fn.decoders.image(encoded, **arguments)),
+    )
+
+
 def test_pixels_are_pillows_before_and_after_indexing():
     files = [*files_of_every_kind(), new_file(height=1, width=1, subsampling=0)]
     pipe = decoding(files, lambda encoded: fn.decoders.image(encoded, **ON_GPU))

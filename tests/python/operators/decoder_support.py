@@ -3,10 +3,11 @@
 import io
 
 import numpy as np
+import pytest
 from PIL import Image, ImageOps
 
 import stoker
-from stoker import fn
+from stoker import eager, fn
 
 ORIENTATION_TAG = 0x0112
 
@@ -54,6 +55,19 @@ def run(files, graph):
 
 def decode(file, operator=fn.decoders.image, **arguments):
     return run([file], lambda encoded: operator(encoded, **arguments))[0]
+
+
+def eagerly(operator, file, **arguments):
+    return np.asarray(operator(file, **arguments))
+
+
+def skip_unless_built(file):
+    """AVIF and JPEG 2000 are optional."""
+    try:
+        eager.peek_image_shape(file)
+    except stoker.DataError as error:
+        if "was built without" in str(error):
+            pytest.skip(str(error))
 
 
 def assert_same(actual, expected):

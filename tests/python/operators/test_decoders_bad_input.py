@@ -28,13 +28,13 @@ NOT_IMAGES = {
     "Git LFS pointer.*git lfs pull": b"version https://git-lfs.github.com/spec/v1\nsize 12\n",
     "HTML page": b"\xef\xbb\xbf\n<!DOCTYPE HTML>\n<title>404 Not Found</title>",
     "SVG images": b'<?xml version="1.0"?>\n<svg width="1" height="1"/>',
-    "not a JPEG or PNG image: it begins with 68 65 6c 6c 6f": b"hello",
+    "not an image in a known format: it begins with 68 65 6c 6c 6f": b"hello",
     "copy in text mode": WHOLE_FILES["png"].replace(b"\r\n", b"\n"),
-    "GIF format": encode(PHOTO, "GIF"),
-    "WebP format": encode(PHOTO, "WEBP"),
-    "BMP format": encode(PHOTO, "BMP"),
-    "TIFF format": encode(PHOTO, "TIFF"),
-    "PNM format": encode(PHOTO, "PPM"),
+    "not an image.*42 4d 57": b"BMW,Munich,1916\nAudi,Zwickau,1909\n",
+    "not an image.*50 31 30": b"P100,Pascal,2016\n",
+    "HEIF format": b"\0\0\0\x18ftypheic\0\0\0\0mif1heic",
+    "JPEG XL format": b"\xff\x0a\xfa\x7f",
+    "PFM format": encode(noise().convert("F"), "PPM"),
 }
 
 
