@@ -7,7 +7,6 @@ of an input applies the operator to each, with the same random numbers, and retu
 from typing import Any as _Any
 
 from . import _external_source, _mix, _namespaces, _operator_functions, _tfrecord_reader
-from . import _external_source, _mix, _namespaces, _operator_functions
 from ._parquet import reader as _parquet
 from ._workers import dataset as _dataset
 from ._workers import python_function as _python_function
