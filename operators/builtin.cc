@@ -24,6 +24,11 @@ constexpr Builtin kBuiltins[] = {
     {"decoders.image_random_crop", schema_of<struct DecodeImageRandomCrop>},
     {"decoders.image_slice", schema_of<struct DecodeImageSlice>},
     {"decoders.numpy", decode_numpy_schema},
+    {"experimental.decoders.image", schema_of<struct DecodeImage>},
+    {"experimental.decoders.image_crop", schema_of<struct DecodeImageCrop>},
+    {"experimental.decoders.image_random_crop", schema_of<struct DecodeImageRandomCrop>},
+    {"experimental.decoders.image_slice", schema_of<struct DecodeImageSlice>},
+    {"experimental.peek_image_shape", schema_of<struct ExperimentalPeekImageShape>},
     {"peek_image_shape", schema_of<struct PeekImageShape>},
 
     // image/: cropping

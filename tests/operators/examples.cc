@@ -10,6 +10,7 @@ Examples all_examples() {
   examples.merge(coco_examples());
   examples.merge(copy_examples());
   examples.merge(reader_examples());
+  examples.merge(decoder_examples());
   examples.merge(shape_and_value_examples());
   examples.merge(source_examples());
   examples.merge(statistics_examples());

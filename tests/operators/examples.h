@@ -13,6 +13,7 @@ using In = const ExampleInputs&;
 Examples audio_and_numpy_examples();
 Examples coco_examples();
 Examples copy_examples();
+Examples decoder_examples();
 Examples image_examples();
 Examples reader_examples();
 Examples shape_and_value_examples();
