@@ -62,7 +62,9 @@ CurlTransfer::CurlTransfer(Exchange& exchange)
   const HttpRequest request = exchange.next_request();
   set_request(request);
   set_credentials(request);
-  set_certificates(exchange.target().settings);
+  if (!request.url.starts_with("http://")) {
+    set_certificates(exchange.target().settings);
+  }
 
   set(CURLOPT_HEADERFUNCTION, take_header);
   set(CURLOPT_HEADERDATA, this);
