@@ -4,6 +4,9 @@
 
 namespace stoker::operators {
 
+// So that argument-dependent lookup finds it for enumerations of this namespace.
+using stoker::to_string;
+
 /// What becomes of a window that is larger than the image.
 enum class OutOfBoundsPolicy { Error, Pad, TrimToShape };
 

@@ -134,13 +134,13 @@ explain_install() {
   printf 'CMAKE_PREFIX_PATH select a compiler, an interpreter and libraries in other places.\n'
 }
 
-# Ensures the packages of the given groups. The compiler cache is optional: it comes along when
-# packages can be installed, and is never demanded.
+# Ensures the packages of the given groups. The optional ones come along when packages can be
+# installed, and are never demanded.
 require_packages() {
   local rows packages
-  if [[ -n $(missing_rows "$@" cache) ]]; then
+  if [[ -n $(missing_rows "$@" optional) ]]; then
     if can_install; then
-      read -ra packages < <(missing_rows "$@" cache | column_of apt)
+      read -ra packages < <(missing_rows "$@" optional | column_of apt)
       apt_install "${packages[@]}" || true
     fi
     rows=$(missing_rows "$@")
