@@ -126,7 +126,7 @@ def main() -> None:
     runs += [(options.dali, "nvidia.dali", kind) for kind in DALI_KINDS if options.dali]
     rates: dict[tuple[str, str], list[list[float]]] = {}
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["STOKER_SCAN_CACHE_DIR"] = f"{scratch}/scans"
+        os.environ["STOKER_SCAN_CACHE_DIRECTORY"] = f"{scratch}/scans"
         pack([path.read_bytes() for path in paths[:count]], Path(scratch))
         for python, module, kind in runs * options.rounds:
             command = [python, __file__, "--measure", module, kind, scratch, str(count)]

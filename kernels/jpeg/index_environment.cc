@@ -1,5 +1,6 @@
 #include <stoker/core/error.h>
 #include <stoker/core/function_ref.h>
+#include <stoker/core/sizes.h>
 #include <stoker/core/warning.h>
 #include <stoker/kernels/jpeg/index_environment.h>
 
@@ -7,17 +8,6 @@
 
 namespace stoker::kernels::jpeg {
 namespace {
-
-size_t parse_size(std::string_view text) {
-  size_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const std::string_view unit = text.substr(end - text.data());
-  const size_t power = unit.size() == 1 ? std::string_view("KMGT").find(unit) + 1 : 0;
-  require(error == std::errc() && (unit.empty() || power > 0) && count <= SIZE_MAX >> 10 * power,
-          '"' + std::string(text),
-          "\" is not a size; give whole bytes, or K, M, G or T, as in 512M");
-  return count << 10 * power;
-}
 
 void with_variable(const char* name, FunctionRef<void(const char*)> use) {
   const char* value = std::getenv(name);

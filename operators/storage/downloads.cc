@@ -1,6 +1,7 @@
 #include <stoker/operators/storage/downloads.h>
 
-#include <stoker/operators/storage/local_downloads.h>
+#include <stoker/operators/storage/disk_threads.h>
+#include <stoker/operators/storage/input_file.h>
 #include <stoker/operators/storage/location.h>
 #include <stoker/operators/storage/remote/remote.h>
 #include <stoker/pipeline/fetch_scope.h>
@@ -27,6 +28,25 @@ bool can_merge(const Extent& earlier, const Extent& later) {
          (later.offset < end_of(earlier) || end_of(later) - earlier.offset <= kLargestMerged);
 }
 
+void read_locally(Download& download) {
+  const Extent& extent = download.extent();
+  std::string bytes;
+  try {
+    InputFile file(extent.location);
+    if (extent.version) {
+      bytes.resize(extent.size);
+      file.read_part(*extent.version, extent.offset, std::as_writable_bytes(std::span(bytes)));
+    } else {
+      bytes.resize(file.whole_size());
+      file.read_all(std::as_writable_bytes(std::span(bytes)));
+    }
+  } catch (...) {
+    download.fail(std::current_exception());
+    return;
+  }
+  download.succeed(std::move(bytes));
+}
+
 class DownloadSet final : public Fetch {
  public:
   explicit DownloadSet(std::vector<Extent> extents) {
@@ -43,7 +63,11 @@ class DownloadSet final : public Fetch {
       if (is_remote(download->extent().location)) {
         start_remote_download(download);
       } else {
-        start_local_download(download);
+        run_on_disk_thread([weak = std::weak_ptr(download)] {
+          if (const std::shared_ptr<Download> wanted = weak.lock()) {
+            read_locally(*wanted);
+          }
+        });
       }
     }
   }

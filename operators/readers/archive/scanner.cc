@@ -1,7 +1,9 @@
 #include <stoker/operators/readers/archive/scanner.h>
 
 #include <stoker/core/interrupt.h>
+#include <stoker/operators/storage/downloads.h>
 #include <stoker/operators/storage/location.h>
+#include <stoker/pipeline/fetch_scope.h>
 
 #include <algorithm>
 
@@ -12,7 +14,8 @@ namespace {
 constexpr size_t kFirstChunk = size_t{4} << 10;
 constexpr size_t kLargestChunk = size_t{256} << 10;
 // A round trip to a server costs as much as several megabytes.
-constexpr size_t kRemoteChunk = size_t{4} << 20;
+constexpr int64_t kRemoteChunk = int64_t{2} << 20;
+constexpr int64_t kRemoteChunksAhead = 4;
 
 // Each point holds 32 KiB, and a random read inflates half of this on average.
 constexpr int64_t kPointSpacing = int64_t{1} << 20;
@@ -23,7 +26,8 @@ Scanner::Scanner(const DataFile& file, Inflater::Wrapper wrapper, std::vector<Re
     : file_(file), is_remote_(is_remote(file.location())) {
   if (wrapper != Inflater::Wrapper::None) {
     inflater_.emplace(file, wrapper);
-    inflater_->set_reads(is_remote_ ? kRemoteChunk : kLargestChunk, 0);
+    inflater_->set_reads(is_remote_ ? kRemoteChunksAhead * kRemoteChunk : int64_t{kLargestChunk},
+                         0);
     inflater_->record_points(*points, kPointSpacing);
   }
 }
@@ -42,7 +46,7 @@ void Scanner::read_more(size_t least) {
   // Inflating ahead would meet damage before the intact records in front of it are seen.
   size_t count = least;
   if (!inflater_) {
-    chunk_ = is_remote_ ? kRemoteChunk : std::clamp(2 * chunk_, kFirstChunk, kLargestChunk);
+    chunk_ = std::clamp(2 * chunk_, kFirstChunk, kLargestChunk);
     count = std::min<size_t>(std::max(least, chunk_), file_.size() - offset);
   }
   buffer_.erase(0, buffer_.size() - kept);
@@ -50,10 +54,34 @@ void Scanner::read_more(size_t least) {
   const std::span room = std::as_writable_bytes(std::span(buffer_)).subspan(kept);
   if (inflater_) {
     buffer_.resize(kept + inflater_->read(room));
+  } else if (is_remote_) {
+    read_remote(offset, room);
   } else {
     file_.read(offset, room);
   }
   unread_ = buffer_;
+}
+
+void Scanner::read_remote(int64_t offset, std::span<std::byte> bytes) {
+  while (!bytes.empty()) {
+    const int64_t number = offset / kRemoteChunk;
+    // After a long jump, what follows may not be wanted either.
+    const int64_t wanted = number <= next_piece_ ? kRemoteChunksAhead : 1;
+    const int64_t passed =
+        std::min(number - (next_piece_ - std::ssize(pieces_)), std::ssize(pieces_));
+    pieces_.erase(pieces_.begin(), pieces_.begin() + passed);
+    for (next_piece_ = std::max(next_piece_, number); next_piece_ < number + wanted;
+         ++next_piece_) {
+      const int64_t start = next_piece_ * kRemoteChunk;
+      pieces_.push_back(
+          start_downloads({file_.extent(start, std::min(kRemoteChunk, file_.size() - start))})[0]);
+    }
+    const FetchScope scope(pieces_);
+    const size_t count = std::min<size_t>(bytes.size(), (number + 1) * kRemoteChunk - offset);
+    file_.read(offset, bytes.first(count));
+    offset += static_cast<int64_t>(count);
+    bytes = bytes.subspan(count);
+  }
 }
 
 int64_t Scanner::skip(int64_t count) {

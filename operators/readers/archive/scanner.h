@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stoker/operators/readers/archive/inflater.h>
+#include <stoker/pipeline/fetch.h>
 
 #include <optional>
 
@@ -29,6 +30,8 @@ class Scanner {
 
  private:
   void read_more(size_t least);
+  /// Keeps the next few pieces of the file on their way meanwhile.
+  void read_remote(int64_t offset, std::span<std::byte> bytes);
 
   const DataFile& file_;
   const bool is_remote_;
@@ -38,6 +41,9 @@ class Scanner {
   std::string_view unread_;
   int64_t position_ = 0;
   size_t chunk_ = 0;
+  /// Pieces of a remote file, in order, and the number of the one after them.
+  Fetches pieces_;
+  int64_t next_piece_ = 0;
 };
 
 }  // namespace stoker::operators

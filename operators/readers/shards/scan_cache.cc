@@ -29,7 +29,7 @@ constexpr int64_t kSmallestKept = int64_t{1} << 20;
 constexpr std::chrono::days kUnusedLife{90};
 
 fs::path scan_folder() {
-  if (const char* const chosen = std::getenv("STOKER_SCAN_CACHE_DIR")) {
+  if (const char* const chosen = std::getenv("STOKER_SCAN_CACHE_DIRECTORY")) {
     return chosen;
   }
   const char* const caches = std::getenv("XDG_CACHE_HOME");

@@ -1,7 +1,7 @@
 #include <stoker/operators/storage/remote/cached_download.h>
 
+#include <stoker/operators/storage/disk_threads.h>
 #include <stoker/operators/storage/remote/disk_cache.h>
-#include <stoker/operators/storage/remote/disk_threads.h>
 #include <stoker/operators/storage/remote/exchanges.h>
 
 #include <algorithm>

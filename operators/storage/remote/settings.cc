@@ -1,6 +1,8 @@
 #include <stoker/operators/storage/remote/settings.h>
 
+#include <stoker/core/error.h>
 #include <stoker/core/process.h>
+#include <stoker/core/sizes.h>
 #include <stoker/core/strings.h>
 #include <stoker/core/text.h>
 #include <stoker/core/warning.h>
@@ -30,10 +32,9 @@ Number number_setting(const char* name, Number fallback, Number least, Number mo
   if (text.empty()) {
     return fallback;
   }
-  Number value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && *end == '\0' && value >= least && value <= most) {
-    return value;
+  if (const std::optional<Number> value = parse_number<Number>(text);
+      value && *value >= least && *value <= most) {
+    return *value;
   }
   warn_once(
       concat(name, " is ignored: ", excerpt(text), " is not a number from ", least, " to ", most));
@@ -45,17 +46,12 @@ int64_t size_setting(const char* name, int64_t fallback) {
   if (text.empty()) {
     return fallback;
   }
-  int64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  const std::string_view unit = end;
-  const size_t power = unit.size() == 1 ? std::string_view("KMGT").find(unit) + 1 : 0;
-  if (error == std::errc() && (unit.empty() || power > 0) && count >= 0 &&
-      count <= INT64_MAX >> (10 * power + 1)) {
-    return count << 10 * power;
+  try {
+    return parse_size(text);
+  } catch (const ArgumentError& error) {
+    warn_once(concat(name, " is ignored: ", error.what()));
+    return fallback;
   }
-  warn_once(concat(name, " is ignored: ", excerpt(text),
-                   " is not a size; give whole bytes, or K, M, G or T, as in 512M"));
-  return fallback;
 }
 
 int affordable_connections(int wanted) {

@@ -285,7 +285,7 @@ def test_an_archive_that_changes_is_noticed(tmp_path):
 
 
 def test_a_scan_is_kept_until_the_archive_changes(tmp_path, monkeypatch):
-    monkeypatch.setenv("STOKER_SCAN_CACHE_DIR", str(tmp_path / "scans"))
+    monkeypatch.setenv("STOKER_SCAN_CACHE_DIRECTORY", str(tmp_path / "scans"))
     pairs = samples(30, 40_000)
     path = write_tar(tmp_path / "a.tar", members(pairs))
     assert read(path) == pairs
@@ -305,7 +305,7 @@ def test_a_scan_is_kept_until_the_archive_changes(tmp_path, monkeypatch):
     assert path.stat().st_size == before.st_size
     assert read(path) == pairs[::-1]
 
-    monkeypatch.setenv("STOKER_SCAN_CACHE_DIR", str(path / "not a folder"))
+    monkeypatch.setenv("STOKER_SCAN_CACHE_DIRECTORY", str(path / "not a folder"))
     assert read(path) == pairs[::-1]
 
 

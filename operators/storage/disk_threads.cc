@@ -1,4 +1,4 @@
-#include <stoker/operators/storage/remote/disk_threads.h>
+#include <stoker/operators/storage/disk_threads.h>
 
 #include <stoker/core/process.h>
 
@@ -11,7 +11,7 @@
 namespace stoker::operators {
 namespace {
 
-constexpr int kMostDiskThreads = 8;
+constexpr int kMostDiskThreads = 32;
 constexpr std::chrono::seconds kDiskThreadIdleLife{1};
 
 class DiskThreads {
