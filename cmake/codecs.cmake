@@ -34,3 +34,13 @@ endfunction()
 stoker_optional_codec(AVIF avif_codec.cc avif/avif.h avif)
 # Before 2.5, OpenJPEG could not be told to refuse a truncated file.
 stoker_optional_codec(JPEG2000 jpeg2000_codec.cc openjpeg.h openjp2 openjpeg-2.5 openjpeg-2.6)
+
+# Skylake and its successors do not cache a jump that touches a 32-byte boundary. Unless the
+# assembler avoids those, the JPEG decoder's speed moves by 5% or more with where it is linked.
+include(CheckCXXCompilerFlag)
+set(padded_jumps -Wa,-mbranches-within-32B-boundaries)
+check_cxx_compiler_flag(${padded_jumps} STOKER_CAN_PAD_JUMPS)
+if(STOKER_CAN_PAD_JUMPS AND NOT STOKER_SANITIZE)
+  file(GLOB jpeg_sources ${PROJECT_SOURCE_DIR}/kernels/jpeg/*.cc)
+  set_property(SOURCE ${jpeg_sources} APPEND PROPERTY COMPILE_OPTIONS ${padded_jumps})
+endif()
