@@ -59,7 +59,9 @@ void decode(Bytes file, Clip& clip) {
       return;
     }
   }
-  if (!starts_like_mpeg(content)) {
+  // Frames are looked for some way in, and only a tag explains what may lie before them.
+  const bool is_accident = content.size() == file.size() && explain_accident(file, "");
+  if (is_accident || !starts_like_mpeg(content)) {
     if (content.empty() && !file.empty()) {
       refuse_truncated("audio", "nothing follows its tags");
     }

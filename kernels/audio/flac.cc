@@ -3,6 +3,7 @@
 #include <stoker/kernels/audio/sndfile_decoder.h>
 
 #include <array>
+#include <cstring>
 
 namespace stoker::kernels::audio {
 namespace {
@@ -48,6 +49,12 @@ void decode_flac(Bytes file, Clip& clip) {
     file = file.first(file.size() - kId3v1Bytes);
   }
   const Bytes frames = flac_frames(file);
+  // Another stream's signature, and the header of its first block, which may be its last.
+  for (const char* const start : {"fLaC\0\0\0\x22", "fLaC\x80\0\0\x22"}) {
+    if (!frames.empty() && memmem(frames.data(), frames.size(), start, 8) != nullptr) {
+      throw DataError("the file is several FLAC files end to end; join the originals with `sox`");
+    }
+  }
   if (const std::optional<int64_t> declared = decode_with_sndfile("FLAC", {}, file, clip)) {
     check_frame_count("FLAC", clip, *declared);
   } else if (!are_whole_frames(frames)) {

@@ -206,6 +206,10 @@ std::vector<MpegStream> find_mpeg_streams(Bytes content) {
   if (streams.empty()) {
     refuse_damaged("MP3", "it has no frames");
   }
+  if (rest.size() > std::max<size_t>(kLongestFrame, content.size() / 8) &&
+      count_leading_zeros(rest) == rest.size()) {
+    refuse_truncated("MP3", concat("it ends in ", rest.size(), " zeros"));
+  }
   return streams;
 }
 

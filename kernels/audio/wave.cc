@@ -120,6 +120,23 @@ class WaveFile {
     return at >= file_.size();
   }
 
+  /// Sound after the declared samples would be lost.
+  void check_what_follows(size_t at) const {
+    constexpr size_t kMostJunk = 1024;
+    const Bytes after = file_.subspan(std::min(at, file_.size()));
+    if (matches(after, "RIFF") && matches(after, "WAVE", 8)) {
+      throw DataError("the file is several WAV files end to end; join the originals with `sox`");
+    }
+    const bool is_chunk = has_chunk_at(at) && size_at(at) <= after.size();
+    const bool is_tag = matches(after, "ID3") || matches(after, "APETAGEX");
+    if (!is_chunk && !is_tag && after.size() - std::ranges::count(after, 0) > kMostJunk) {
+      throw DataError("the WAV file declares ", samples_->size(), " bytes of samples, but ",
+                      after.size(),
+                      " more follow them; if they are sound, mend it with `ffmpeg -ignore_length 1 "
+                      "-i FILE out.wav`");
+    }
+  }
+
   void take_samples(size_t start, uint64_t size) {
     const Bytes rest = file_.subspan(start);
     const bool is_wide = is_wave64_ || (wide_size_ && size == 0xFFFFFFFF);
@@ -128,6 +145,9 @@ class WaveFile {
       is_streamed_ = !has_only_chunks_from(start);
     } else if (size > rest.size()) {
       is_streamed_ = is_wide ? size >> 62 != 0 : is_placeholder_size(static_cast<int64_t>(size));
+      // Some writers count the header in. In a file that was cut, the outer size is too large too.
+      is_streamed_ =
+          is_streamed_ || (!is_wide && size <= file_.size() && size_at(0) <= file_.size());
       if (!is_streamed_) {
         refuse_truncated("WAV",
                          concat("it declares ", size, " bytes of samples and holds ", rest.size()));
@@ -137,6 +157,7 @@ class WaveFile {
       refuse_damaged("WAV", "its header is repeated among its samples");
     }
     samples_ = is_streamed_ ? rest : rest.first(size);
+    check_what_follows(next_chunk(start + samples_->size()));
   }
 
   void find_chunks(size_t at) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace stoker::kernels {
 namespace {
@@ -66,8 +67,10 @@ class GifReader {
   static int read(GifFileType* gif, GifByteType* out, int count) {
     auto& self = *static_cast<GifReader*>(gif->UserData);
     if (count > std::ssize(self.rest_)) {
-      self.past_end_ = true;
-      return 0;
+      // Some writers leave out the zero that ends the last row's data. Any other use of it fails.
+      const bool is_first = !std::exchange(self.past_end_, true);
+      *out = 0;
+      return is_first && count == 1 ? 1 : 0;
     }
     std::copy_n(self.rest_.begin(), count, out);
     self.rest_ = self.rest_.subspan(count);

@@ -45,6 +45,9 @@ constexpr ImageFormat kImageFormats[] = {
     {.name = "Photoshop", .signature = "8BPS"},
     {.name = "OpenEXR", .signature = "v/1\x01"},
     {.name = "DICOM", .signature = "DICM", .offset = 128},
+    {.name = "QOI", .signature = "qoif"},
+    {.name = "DDS", .signature = "DDS "},
+    {.name = "ICO", .signature = "\0\0\1\0"sv},
     {.name = "PDF", .signature = "%PDF-"},
 };
 

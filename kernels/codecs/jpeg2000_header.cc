@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <set>
+
 namespace stoker::kernels {
 namespace {
 
@@ -41,6 +43,14 @@ void read_codestream_size(Bytes file, Bytes stream, Jpeg2000Outline& outline) {
   const std::string_view text(reinterpret_cast<const char*>(stream.data()), stream.size());
   if (text.rfind("\xFF\xD9") == std::string_view::npos) {
     throw truncated_image(kJpeg2000);
+  }
+  std::set<std::string_view> tile_numbers;
+  constexpr std::string_view kTileStart{"\xFF\x90\0\x0A", 4};
+  for (size_t at = 0; (at = text.find(kTileStart, at + 1)) != std::string_view::npos;) {
+    tile_numbers.insert(text.substr(at + kTileStart.size(), 2));
+  }
+  if (std::ssize(tile_numbers) < tiles) {
+    throw corrupt_image(kJpeg2000, "some of its tiles are missing");
   }
   // Only chroma is ever subsampled.
   outline.is_ycc = outline.channels >= 3 && field(46, 2) != field(43, 2);

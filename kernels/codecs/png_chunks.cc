@@ -5,6 +5,8 @@
 
 #include <optional>
 
+#include <vector>
+
 namespace stoker::kernels {
 namespace {
 
@@ -60,6 +62,33 @@ void verify_checksum(const Chunk& chunk) {
   }
 }
 
+// Before PNG had a chunk for EXIF, ImageMagick wrote it in hexadecimal, after three lines.
+std::vector<uint8_t> exif_in_text(const Chunk& chunk) {
+  constexpr std::string_view kKeyword{"Raw profile type exif", 22};
+  constexpr size_t kMostText = size_t{1} << 18;
+  if ((chunk.type != "tEXt" && chunk.type != "zTXt") || !matches(chunk.data, kKeyword) ||
+      chunk.data.size() == kKeyword.size()) {
+    return {};
+  }
+  const Bytes stored = chunk.data.subspan(kKeyword.size());
+  std::string text(stored.begin(), stored.end());
+  if (chunk.type == "zTXt") {
+    text.resize(kMostText);
+    uLongf size = text.size();
+    uncompress(reinterpret_cast<Bytef*>(text.data()), &size, stored.data() + 1, stored.size() - 1);
+    text.resize(size);
+  }
+  for (int line = 0; line < 3; ++line) {
+    text.erase(0, text.find('\n') + 1);
+  }
+  std::erase(text, '\n');
+  std::vector<uint8_t> exif(text.size() / 2);
+  for (size_t at = 0; at < exif.size(); ++at) {
+    std::from_chars(&text[2 * at], &text[2 * at + 2], exif[at], 16);
+  }
+  return exif;
+}
+
 struct ColorType {
   PixelFormat format;
   int stored_channels;
@@ -113,6 +142,10 @@ PngOutline read_png_outline(Bytes file) {
     }
     if (chunk->type == "eXIf") {
       header.orientation = read_exif_orientation(chunk->data);
+    }
+    if (const std::vector<uint8_t> exif = exif_in_text(*chunk); !exif.empty()) {
+      header.orientation =
+          read_exif_orientation(Bytes(exif).subspan(matches(exif, {"Exif\0\0", 6}) ? 6 : 0));
     }
     outline.has_end = chunk->type == "IEND";
   }

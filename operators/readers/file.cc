@@ -127,6 +127,9 @@ struct FileReader : ReaderArguments, ListOptions {
     for (int64_t index = 0; index < table_.size(); ++index) {
       // Not the folders above, since a dataset may be mounted anywhere.
       const std::string path = table_.path(index);
+      if (is_remote(path)) {
+        check_location("file_list", path);
+      }
       fingerprint =
           derive_key(derive_key(fingerprint, hash_bytes(file_name_of(path))), table_.label(index));
     }

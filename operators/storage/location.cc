@@ -24,6 +24,15 @@ bool is_letter_or_digit(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
 }
 
+/// Of a URL after its scheme. A secret may hold a slash, and then looks like a bad port.
+bool has_password(std::string_view rest) {
+  const std::string_view host = rest.substr(0, rest.find('/'));
+  const size_t colon = host.find(':', host.starts_with('[') ? host.find(']') : 0);
+  const bool has_bad_port = colon != std::string::npos &&
+                            host.find_first_not_of("0123456789", colon + 1) != std::string::npos;
+  return (has_bad_port ? rest : host).find('@') != std::string::npos;
+}
+
 }  // namespace
 
 bool is_remote(std::string_view location) {
@@ -49,7 +58,7 @@ void check_location(std::string_view argument, const std::string& location) {
   require(is_remote(text), "'", argument, "' has a URL that starts with ", text.substr(0, end + 3),
           ", but only http://, https:// and s3:// can be read. Give one of those, or a path");
   const std::string_view rest = text.substr(end + 3);
-  require(rest.substr(0, rest.find('/')).find('@') == std::string::npos, "'", argument,
+  require(!has_password(rest), "'", argument,
           "' has a URL with a user name or password, which a serialized pipeline would give away. "
           "Put them in ~/.netrc, or for s3:// in the AWS variables or profile");
 }
@@ -65,21 +74,31 @@ std::string absolute_location(const std::string& location) {
 }
 
 std::string join_location(const std::string& folder, std::string_view path) {
-  if (folder.empty() || path.starts_with('/') || is_remote(path)) {
+  if (folder.empty() || is_remote(path) || (path.starts_with('/') && !is_remote(folder))) {
     return std::string(path);
-  }
-  while (is_remote(folder) && path.starts_with("./")) {
-    path.remove_prefix(2);
   }
   const std::string_view stem = public_name(folder);
   std::string joined(stem);
   if (!joined.ends_with('/')) {
     joined += '/';
   }
+  // A bucket has no folders, so nothing else would resolve these.
+  while (is_remote(folder) &&
+         (path.starts_with('/') || path.starts_with("./") || path.starts_with("../"))) {
+    if (path.starts_with("../") && std::ranges::count(joined, '/') > 3) {
+      joined.resize(joined.rfind('/', joined.size() - 2) + 1);
+    }
+    path.remove_prefix(path.find('/') + 1);
+  }
   if (!is_web(folder)) {
     return joined.append(path);
   }
   return joined.append(percent_encode(path, "/")).append(folder, stem.size());
+}
+
+std::string with_slashes(std::string path) {
+  std::ranges::replace(path, '\\', '/');
+  return path;
 }
 
 std::string parent_location(const std::string& location) {

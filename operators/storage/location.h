@@ -18,9 +18,13 @@ void check_location(std::string_view argument, const std::string& location);
 /// One that later changes of the working directory do not move. "" is the working directory.
 std::string absolute_location(const std::string& location);
 
-/// `path` itself if it is absolute or remote. Otherwise it is a plain path below `folder`, which is
-/// escaped where a URL needs that.
+/// `path` itself if it is remote, or absolute and `folder` is local: what a server lists must not
+/// name a local file. Otherwise it is a plain path below `folder`, which is escaped where a URL
+/// needs that.
 std::string join_location(const std::string& folder, std::string_view path);
+
+/// The path that a tool on Windows meant by it.
+std::string with_slashes(std::string path);
 
 /// The folder that holds it.
 std::string parent_location(const std::string& location);

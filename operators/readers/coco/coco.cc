@@ -143,9 +143,11 @@ struct CocoReader : ReaderArguments, CocoSelection {
     const CocoImage& image = dataset_->image(index);
     if (const std::string* fault = dataset_->fault(index)) {
       const bool has_id = image.id.kind != CocoId::Kind::Missing;
-      throw DataError("\"", name_, "\": the image \"", image.file_name.c_str(), "\"",
-                      has_id ? " with the id " + dataset_->document().ids.text_of(image.id) : "",
-                      ": ", *fault, ". Mend or remove that record");
+      throw DataError(
+          "\"", name_, "\": the image \"",
+          is_remote(with_slashes(image.file_name)) ? "at a URL" : image.file_name.c_str(), "\"",
+          has_id ? " with the id " + dataset_->document().ids.text_of(image.id) : "", ": ", *fault,
+          ". Mend or remove that record");
     }
     const std::string location = location_of(index);
     read_whole_file(location, [&](int64_t bytes) { return sample.output(0, {bytes}).bytes(); });

@@ -25,11 +25,6 @@ std::optional<int32_t> id_as_label(CocoId id) {
 
 }  // namespace
 
-std::string with_slashes(std::string file_name) {
-  std::ranges::replace(file_name, '\\', '/');
-  return file_name;
-}
-
 CocoDataset::CocoDataset(const JsonInput& input, CocoMasks masks, const CocoSelection& selection)
     : name_(input.name), document_(parse_coco(input, masks)) {
   sort_images();
@@ -160,8 +155,15 @@ void CocoDataset::group_annotations(const CocoSelection& selection) {
       continue;
     }
     const float side = std::min(annotation.box[2], annotation.box[3]);
-    if ((annotation.is_crowd && !selection.include_iscrowd) ||
-        (annotation.has_box && side < selection.size_threshold)) {
+    if (annotation.is_crowd && !selection.include_iscrowd) {
+      continue;
+    }
+    if (annotation.has_box && side < 0) {
+      faults_.emplace(place->second,
+                      concat("annotations[", at, "]: its \"bbox\" has a negative side"));
+      continue;
+    }
+    if (annotation.has_box && side < selection.size_threshold) {
       continue;
     }
     std::optional<int32_t> label;

@@ -23,9 +23,6 @@ struct CocoObject {
   int32_t label = 0;
 };
 
-/// The path that a "file_name" stands for. Tools on Windows write backslashes.
-std::string with_slashes(std::string file_name);
-
 /// A document's samples: each image with its objects.
 class CocoDataset {
  public:

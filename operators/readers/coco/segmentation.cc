@@ -65,6 +65,8 @@ void SegmentationParser::end() {
 
 void SegmentationParser::key(std::string_view name) {
   member_ = name == "size" ? Member::Size : name == "counts" ? Member::Counts : Member::Other;
+  // Points as {"x": 1, "y": 2} would each pass for the {} that means no mask.
+  fault_ = name == "x" || name == "points" ? kBadNesting : fault_;
 }
 
 void SegmentationParser::scalar(const JsonScalar& value) {

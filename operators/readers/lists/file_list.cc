@@ -19,11 +19,6 @@ constexpr const char* kWindowsEncoding = "WINDOWS-1252";
 
 bool is_utf8(std::string_view text) { return is_ascii(text) || to_utf8(text, "UTF-8"); }
 
-std::string with_slashes(std::string path) {
-  std::ranges::replace(path, '\\', '/');
-  return path;
-}
-
 class ListParser {
  public:
   ListParser(std::string_view text, const ListOptions& options, const PathExists& exists)

@@ -90,7 +90,9 @@ bool is_aligned_with_tabs(const Reading& reading) {
     return row.cells.size() - std::ranges::count(row.cells, "") == 2 && !row.cells[0].empty() &&
            parse_number<int64_t>(row.cells.back());
   };
-  return reading.separator == '\t' && std::ranges::all_of(reading.rows, has_two_cells);
+  const auto is_padded = [](const Row& row) { return row.cells.size() > 2; };
+  return reading.separator == '\t' && std::ranges::all_of(reading.rows, has_two_cells) &&
+         std::ranges::any_of(reading.rows, is_padded);
 }
 
 /// The separator that leaves the names of files in the most rows. Without a sign of one, DALI's.

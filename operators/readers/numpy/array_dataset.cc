@@ -90,6 +90,7 @@ ArrayDataset::Model ArrayDataset::model_of(const ArrayFile& arrays) const {
     Scratchpad memory;
     const NpyHeader header = arrays.array(index, memory).header();
     const int rank = header.shape.rank();
+    model.is_empty = model.is_empty || header.shape.volume() == 0;
     model.specs.push_back({options_.dtype.value_or(header.dtype),
                            options_.has_rows ? header.shape.slice(std::min(rank, 1), rank)
                                              : Shape::filled(rank, kUnknownExtent)});
@@ -110,6 +111,10 @@ ArrayDataset::Model ArrayDataset::find_model() const {
       first_error = first_error ? first_error : std::current_exception();
       continue;
     }
+    // `np.save(path, [])` writes float64 with one axis, whatever the others are.
+    if (models.back().is_empty) {
+      continue;
+    }
     // Two must agree, so that a stray file at the start does not make all others bad.
     const auto same = std::ranges::find(models, models.back().specs, &Model::specs);
     if (same != models.end() - 1) {
@@ -119,7 +124,8 @@ ArrayDataset::Model ArrayDataset::find_model() const {
   if (models.empty()) {
     std::rethrow_exception(first_error);
   }
-  return models.front();
+  const auto filled = std::ranges::find(models, false, &Model::is_empty);
+  return filled == models.end() ? models.front() : *filled;
 }
 
 void ArrayDataset::open_all() {

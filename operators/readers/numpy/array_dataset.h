@@ -55,6 +55,7 @@ class ArrayDataset {
     std::string name;
     std::vector<TensorSpec> specs;
     bool is_read_whole = false;
+    bool is_empty = false;
   };
 
   void with_file_name(int64_t file, FunctionRef<void()> use) const;

@@ -55,7 +55,9 @@ FileTable read_array_list(const std::string& location) {
   FileTable table;
   for (const std::string_view line : split_text(text, '\n')) {
     if (const std::string_view path = trim_text(line); !path.empty()) {
-      table.add(path, 0);
+      const std::string entry = with_slashes(std::string(path));
+      check_location("file_list", entry);
+      table.add(entry, 0);
     }
   }
   require(table.size() > 0, context, " names no files. Give one path on each line");

@@ -229,6 +229,12 @@ NpyHeader parse_npy_header(std::string_view head, int64_t file_size) {
     refuse_short_npy(header.dtype, " of shape ", header.shape, " takes ", needed,
                      " bytes, and it holds ", file_size - size);
   }
+  constexpr int64_t kShortestNpy = 64;
+  if (file_size - size - needed >= kShortestNpy) {
+    throw DataError("another ", file_size - size - needed,
+                    " bytes follow the array, as when `np.save` is called several times on one "
+                    "file; save each array in a file of its own, or use `np.savez`");
+  }
   return header;
 }
 

@@ -3,6 +3,7 @@
 #include <stoker/operators/readers/numpy/array_dataset.h>
 #include <stoker/operators/readers/numpy/array_paths.h>
 #include <stoker/operators/readers/numpy/roi_arguments.h>
+#include <stoker/operators/readers/path_patterns.h>
 #include <stoker/operators/readers/read_ahead.h>
 #include <stoker/operators/storage/location.h>
 
@@ -128,7 +129,14 @@ struct NumpyReader : ReaderArguments, RoiArguments {
     FileTable paths;
     if (files) {
       for (const std::string& path : *files) {
-        paths.add(path, 0);
+        if (public_name(path).find_first_of("{*") == std::string::npos) {
+          paths.add(path, 0);
+          continue;
+        }
+        for (const std::string& match :
+             expand_path_patterns("files", {join_location(root, path)})) {
+          paths.add(match, 0);
+        }
       }
       files.reset();  // The table holds the same in far less memory.
       return paths;

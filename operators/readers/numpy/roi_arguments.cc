@@ -120,9 +120,14 @@ Box RoiArguments::roi(Sample* sample, const Shape& extents) const {
     box.start[axis] = std::llround(first);
     box.shape[axis] = std::llround(last) - box.start[axis];
   }
-  require(out_of_bounds_policy != OutOfBoundsPolicy::Error || box.is_inside(extents), "the region ",
-          box, " reaches outside the array, whose shape is ", extents,
-          R"(; read less, or set 'out_of_bounds_policy' to "pad" or "trim_to_shape")");
+  if (out_of_bounds_policy == OutOfBoundsPolicy::Error && !box.is_inside(extents)) {
+    const std::string message =
+        concat("the region ", box, " reaches outside the array, whose shape is ", extents,
+               R"(; read less, or set 'out_of_bounds_policy' to "pad" or "trim_to_shape")");
+    // One small array is one bad sample.
+    require(sample != nullptr, message);
+    throw DataError(message);
+  }
   return out_of_bounds_policy == OutOfBoundsPolicy::TrimToShape ? Overlap(box, extents).in_image
                                                                 : box;
 }

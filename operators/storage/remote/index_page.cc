@@ -126,7 +126,8 @@ bool is_downward(std::string_view path) {
          });
 }
 
-/// Whether a page with no entries says that its folder is empty, rather than hiding what is there.
+}  // namespace
+
 bool looks_like_index(std::string_view html) {
   const std::string text = lower_case(html);
   return std::ranges::any_of(
@@ -134,8 +135,6 @@ bool looks_like_index(std::string_view html) {
                                               "href=\"../\"", "href=\"..\"", "<pre>\n</pre>"},
       [&](std::string_view sign) { return text.find(sign) != std::string::npos; });
 }
-
-}  // namespace
 
 std::vector<std::string> parse_index_page(std::string_view html, const std::string& url) {
   const std::string base(public_name(url));
@@ -146,6 +145,10 @@ std::vector<std::string> parse_index_page(std::string_view html, const std::stri
   const std::string folder = percent_decode(page->path);
   std::vector<std::string> paths;
   for (std::string& link : LinkScanner(html).links()) {
+    if (link.starts_with('?') &&
+        (link.find("page=") != std::string::npos || link.find("offset=") != std::string::npos)) {
+      throw DataError("the server's index of it is divided into pages");
+    }
     link.resize(std::min(link.find_first_of("?#"), link.size()));
     std::string path;
     // Nearly every link is just a name, which need not be resolved.

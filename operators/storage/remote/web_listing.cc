@@ -2,6 +2,7 @@
 
 #include <stoker/core/error.h>
 #include <stoker/core/strings.h>
+#include <stoker/core/warning.h>
 #include <stoker/operators/storage/folder.h>
 #include <stoker/operators/storage/location.h>
 #include <stoker/operators/storage/remote/exchanges.h>
@@ -11,6 +12,7 @@
 #include <algorithm>
 #include <deque>
 #include <unordered_set>
+#include <utility>
 
 namespace stoker::operators {
 namespace {
@@ -57,7 +59,7 @@ class WebLister {
     request_page(std::move(target), asked_.back().answer.recipient());
   }
 
-  static std::vector<std::string> entries_of(Folder& folder) {
+  std::vector<std::string> entries_of(Folder& folder) {
     Received page;
     try {
       page = folder.answer.wait();
@@ -67,7 +69,13 @@ class WebLister {
       throw Error(error.what(), kNoIndexRemedy);
     }
     try {
-      return parse_index_page(page.bytes, page.url);
+      std::vector<std::string> entries = parse_index_page(page.bytes, page.url);
+      if (!looks_like_index(page.bytes) && !std::exchange(has_warned_, true)) {
+        warn({concat('"', public_name(join_location(location_, folder.path)),
+                     "\" seems to be an index.html, and not the server's own list of the folder. "
+                     "Only the files that it links to are read")});
+      }
+      return entries;
     } catch (const DataError& error) {
       throw ArgumentError(folder.failure, error.what(), kNoIndexRemedy);
     }
@@ -95,6 +103,7 @@ class WebLister {
   std::deque<Folder> asked_;
   std::unordered_set<std::string> folders_;
   std::vector<std::string> paths_;
+  bool has_warned_ = false;
 };
 
 }  // namespace

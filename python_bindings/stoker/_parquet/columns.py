@@ -52,6 +52,8 @@ class Column:
     list_depth: int
     #: What takes the place of the innermost list, if that is a tensor's elements.
     tensor_shape: tuple[int, ...]
+    #: What its integers count, if they are times.
+    time_unit: str
     #: How many of `fields` Arrow can use to read less.
     read_depth: int = field(compare=False)
     type_name: str = field(compare=False)
@@ -83,7 +85,8 @@ class Column:
             kind, dtype = Kind.OBJECT, np.dtype(np.uint8)
         if shape is None:
             raise ArgumentError(f"the column '{name}' holds tensors with permuted axes: {outer}")
-        return Column(name, tuple(fields), kind, dtype, depth, shape, read_depth, str(outer))
+        unit = str(type_).partition(",")[0].rstrip("]") if pa.types.is_temporal(type_) else ""
+        return Column(name, tuple(fields), kind, dtype, depth, shape, unit, read_depth, str(outer))
 
 
 def projection(columns: Iterable[Column]) -> list[str]:

@@ -78,7 +78,7 @@ class ParquetJob(Job):
             )
         context = f"the column '{column.name}' has a path in place of bytes"
         if is_url(os.fsdecode(own)) or b"\0" in own:
-            raise DataError(f"{context}, but {own.partition(b'?')[0]!r:.200} is not a local file")
+            raise DataError(f"{context}, but it is a URL or has a NUL, and is not a local file")
         folder = os.fsencode(self._file_root or os.path.dirname(path))
         try:
             return _native.read_whole_file(os.path.join(folder, own))

@@ -3,15 +3,20 @@
 import glob
 import os
 import re
+import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .. import _native
-from .._errors import ArgumentError
+from .._errors import ArgumentError, StokerWarning
 
-_EXTENSIONS = (".parquet", ".parq", ".pq")
+_NAME = re.compile(r"\.(parquet|parq|pq)(\.(gzip|snappy|zstd|brotli))?$", re.IGNORECASE)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
-_SPLIT = re.compile(r"(?<![a-z])(train|test|validation|valid|val|dev)(?![a-z])")
+_SPLIT = re.compile(
+    r"(?<![a-z])(train|test|validation|valid|val|dev|eval|holdout|unsupervised)(?:ing|set)?(?![a-z])"
+)
+_NUMBERED = re.compile(r"(.*?)(\d+)-of-(\d+)")
 
 
 def is_url(path: str) -> bool:
@@ -31,10 +36,18 @@ def list_files(path: Any) -> list[str]:
             f"'path' is a URL ({url.partition('://')[0]}://...), but Parquet is read only from "
             "local files; download them first, such as with `hf download` or `aws s3 sync`"
         )
+    return [file for pattern in patterns for file in _files_of(pattern)]
+
+
+def _files_of(pattern: str) -> list[str]:
     files = []
-    patterns = [match for pattern in patterns for match in _across_folders(pattern)]
-    for found in _native.expand_paths("path", [os.fsencode(item) for item in patterns]):
+    paths = [os.fsencode(item) for item in _across_folders(pattern)]
+    for found in _native.expand_paths("path", paths):
         files += _list_folder(found) if os.path.isdir(found) else [found]
+    if "*" in pattern or os.path.isdir(pattern):
+        files = list(dict.fromkeys(files))
+        if not any(mark in os.path.basename(pattern) for mark in "0123456789[{"):
+            _check_numbering(files)
     return files
 
 
@@ -43,19 +56,49 @@ def _across_folders(pattern: str) -> list[str]:
     folder = os.path.dirname(pattern)
     if glob.escape(folder) == folder or os.path.isdir(folder):
         return [pattern]
-    if not (found := sorted(glob.glob(pattern, recursive=True), key=os.fsencode)):
-        raise ArgumentError(f"'path': no file matches \"{pattern}\"; check the pattern")
+    found = [
+        match
+        for match in sorted(glob.glob(pattern, recursive=True), key=os.fsencode)
+        if not any(part.startswith("_") for part in set(match.split("/")) - set(pattern.split("/")))
+    ]
+    if not found:
+        braces = ", and give a list instead of braces" if "{" in pattern else ""
+        raise ArgumentError(f"'path': no file matches \"{pattern}\"; check the pattern{braces}")
     return found
 
 
+def _check_numbering(files: list[str]) -> None:
+    """Names such as "train-00001-of-00003" say how many there should be."""
+    matches = filter(None, map(_NUMBERED.match, files))
+    for (start, total), count in Counter((match[1], match[3]) for match in matches).items():
+        if count < int(total):
+            _warn(
+                f'only {count} of the {int(total)} files "{start}*-of-{total}" are there; if that '
+                "is a partial download, fetch the rest"
+            )
+
+
+def _warn(message: str) -> None:
+    warnings.warn(f"readers.parquet: {message}", StokerWarning, stacklevel=2)
+
+
 def _list_folder(folder: str) -> list[str]:
+    if os.path.isdir(os.path.join(folder, "_delta_log")):
+        raise ArgumentError(
+            f'"{folder}" is a Delta table, whose files also hold deleted rows; give the list of '
+            "its current files"
+        )
     try:
-        names = sorted(_walk(folder, "", set()), key=os.fsencode)
+        everything = sorted(_walk(folder, "", set()), key=os.fsencode)
     except OSError as error:
         raise ArgumentError(f'cannot list "{error.filename}": {error.strerror}') from None
+    names = list(filter(_NAME.search, everything))
+    others = [n for n in everything if not _NAME.search(n) and not n.endswith((".md", ".json"))]
+    if names and others:
+        _warn(f'passes over {len(others)} other file(s) in "{folder}", such as "{others[0]}"')
     if not names:
         raise ArgumentError(f'the folder "{folder}" holds no .parquet file, at any depth')
-    splits = {found[-1]: name for name in names[::-1] if (found := _SPLIT.findall(name.lower()))}
+    splits = {found[0]: name for name in names[::-1] if (found := _SPLIT.findall(name.lower()))}
     if len(splits) > 1:
         *_, other, first = sorted(splits.values(), reverse=True)
         raise ArgumentError(
@@ -77,5 +120,5 @@ def _walk(root: str, below: str, seen: set[tuple[int, int]]) -> Iterator[str]:
             continue
         if os.path.isdir(os.path.join(folder, name)):
             yield from _walk(root, os.path.join(below, name), seen)
-        elif name.lower().endswith(_EXTENSIONS):
+        else:
             yield os.path.join(below, name)

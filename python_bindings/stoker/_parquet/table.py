@@ -113,6 +113,9 @@ class Table:
         self.columns = [Column.find(schema, name, file.path) for name in names or schema.names]
         candidates = [label_name] if label_name is not None else [*(names or []), *schema.names]
         features = _features(schema)
+        self._names_by_column = {
+            c.name: n for c in self.columns if (n := _class_names(features, c))
+        }
         for name in candidates:
             if name in schema.names and name not in features and label_name is None:
                 continue
@@ -120,21 +123,27 @@ class Table:
             self.class_names = _class_names(features, column)
             if self.class_names or label_name is not None:
                 self.label = column
+                if self.class_names:
+                    self._names_by_column[column.name] = self.class_names
                 break
 
     def _check_columns(self, file: File, schema: Any) -> None:
-        for place, column in enumerate(self.columns):
+        features = _features(schema)
+
+        def checked(column: Column) -> Column:
             own = Column.find(schema, column.name, file.path)
-            self.columns[place] = self._merged(file, column, own)
-        if self.label is not None:
-            own = Column.find(schema, self.label.name, file.path)
-            self.label = self._merged(file, self.label, own)
-            names = _class_names(_features(schema), own)
-            if names and self.class_names and names != self.class_names:
+            merged = self._merged(file, column, own)
+            names = _class_names(features, own)
+            if names and self._names_by_column.setdefault(own.name, names) != names:
                 raise ArgumentError(
                     f"the column '{own.name}' has other class names in \"{file.path}\" than in "
                     f'"{self.files[0].path}", so their labels differ; give files of one dataset'
                 )
+            return merged
+
+        self.columns = [checked(column) for column in self.columns]
+        if self.label is not None:
+            self.label = checked(self.label)
 
     def _merged(self, file: File, column: Column, own: Column) -> Column:
         """A writer gives no type to what is all nulls or empty lists in one file."""

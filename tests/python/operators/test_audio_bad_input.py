@@ -116,3 +116,26 @@ def test_a_bad_file_costs_only_its_sample(tmp_path):
         build(graph, batch_size=3).run()
     (clips,) = build(graph, batch_size=3, on_error="skip").run()
     assert [clip.source_info()[-5:] for clip in clips] == ["a.wav", "c.ogg"]
+
+
+@pytest.mark.parametrize("container", ["WAV", "FLAC"])
+def test_joined_files_are_not_cut_short(container):
+    with pytest.raises(DataError, match="end to end"):
+        decode_now(encode(signal(), container) * 2)
+
+
+def test_a_wav_size_that_is_wrong():
+    file = encode(signal())
+    with pytest.raises(DataError, match="7900 more follow"):
+        decode_now(file[:40] + (100).to_bytes(4, "little") + file[44:])
+    counts_header = file[:40] + len(file).to_bytes(4, "little") + file[44:]
+    assert len(decode(counts_header)[0]) == 4000
+
+
+def test_an_mp3_download_that_left_zeros():
+    file = encode(signal(200_000), "MP3")
+    half = len(file) // 2
+    with pytest.raises(DataError, match="partial download"):
+        decode_now(bytes(half) + file[half:])
+    with pytest.raises(DataError, match="zeros"):
+        decode_now(file.replace(b"Xing", b"none", 1)[:half].ljust(len(file), b"\0"))

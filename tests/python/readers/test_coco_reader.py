@@ -228,6 +228,7 @@ def test_orphans_are_passed_over_with_a_warning(save, data):
     [
         ("annotations", {"bbox": None}, r'annotations\[0\]: its "bbox" is missing'),
         ("annotations", {"bbox": [1, 2, 3]}, "four finite"),
+        ("annotations", {"bbox": [2, 2, -2, 1]}, "negative side"),
         ("annotations", {"bbox": [1, 2, 3, 4, 5]}, "four finite"),
         ("annotations", {"bbox": [1, 2, float("nan"), 4]}, "four finite"),
         ("annotations", {"bbox": [1, None, 3, 4]}, "four finite"),

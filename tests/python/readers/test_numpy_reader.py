@@ -190,3 +190,18 @@ def test_readers_can_be_mixed(tmp_path):
         build(lambda: mix(*paths[1:])).run()
     with pytest.raises(ArgumentError, match="differ per sample"):
         build(lambda: mix(*paths[:2], roi_start=fn.random.coin_flip())).run()
+
+
+def test_patterns_and_empty_arrays(tmp_path):
+    for name, array in {"a0": [], "a1": [], "a2": np.ones((2, 2), "f4")}.items():
+        np.save(tmp_path / name, array)
+    (batch,) = reader(3, "skip", files=tmp_path / "a*.npy").run()
+    assert batch.as_array().tolist() == [[[1, 1], [1, 1]]]
+
+
+def test_several_arrays_in_one_file_are_refused(tmp_path):
+    with (tmp_path / "a.npy").open("wb") as file:
+        np.save(file, [1])
+        np.save(file, [2])
+    with pytest.raises(stoker.DataError, match="several times on one file"):
+        read(1, files=tmp_path / "a.npy")

@@ -241,3 +241,27 @@ def test_without_pyarrow_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(stoker.Error, match=r"pip install 'stoker\[parquet\]'"):
         fn.readers.parquet("a.parquet")
+
+
+def test_a_listing_neither_repeats_nor_loses_rows(tmp_path):
+    for name, row in {
+        "en/a-0-of-2.parquet": 1,
+        "en/a-1-of-2.parquet.gzip": 2,
+        "_tmp/a.pq": 3,
+    }.items():
+        write_table(tmp_path / name, {"x": [row]})
+    assert read_column(tmp_path / "**/*", "x") == [1, 2]
+    (tmp_path / "en/a-1-of-2.parquet.gzip").rename(tmp_path / "en/a-1-of-2.parquet.part")
+    with pytest.warns(stoker.StokerWarning) as caught:
+        read_column(tmp_path, "x")
+    assert "passes over 1" in str(caught[0].message) and "1 of the 2" in str(caught[1].message)
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(stoker.ArgumentError, match="Delta table"):
+        read_column(tmp_path, "x")
+
+
+def test_times_in_different_units_are_not_merged(tmp_path):
+    for unit in ("ms", "ns"):
+        write_table(tmp_path / f"{unit}.pq", {"x": pa.array([1], pa.timestamp(unit))})
+    with pytest.raises(stoker.ArgumentError, match="give files of one dataset"):
+        read_column(tmp_path, "x")

@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from shard_support import open_reader
 from support import build, values
 
 import stoker
@@ -64,10 +65,14 @@ def test_an_unknown_property():
         fn.get_property(1, key="colour")
 
 
-def test_a_password_in_a_url_is_refused_unseen():
-    with pytest.raises(stoker.ArgumentError, match="password") as raised:
-        fn.readers.file(file_root="http://me:secret@127.0.0.1/data")
-    assert "secret" not in str(raised.value)
+@pytest.mark.parametrize("url", ["http://me:secret@127.0.0.1/a", "s3://KEY:secret/more@bucket/a"])
+def test_a_password_in_a_url_is_refused_unseen(tmp_path, monkeypatch, url):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:1")
+    (tmp_path / "list").write_text(f"{url}.jpg 0")
+    for arguments in [{"file_root": url}, {"file_list": tmp_path / "list"}]:
+        with pytest.raises(stoker.ArgumentError, match="password") as raised:
+            open_reader(fn.readers.file, **arguments)
+        assert "secret" not in str(raised.value)
 
 
 def test_ctrl_c_ends_a_long_scan(tmp_path):

@@ -9,6 +9,7 @@ import weakref
 import numpy as np
 from support import build
 
+import stoker
 from stoker import fn
 
 OPEN_PIPELINES = weakref.WeakSet()
@@ -76,7 +77,8 @@ def read_files_twice(urls):
 
 
 def read_file(url):
-    return read_files([url])[0]
+    """With one request, where a pipeline would read ahead into later epochs."""
+    return np.asarray(stoker.eager.io.file.read(np.frombuffer(url.encode(), "uint8"))).tobytes()
 
 
 def read_folder(url):

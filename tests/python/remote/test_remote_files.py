@@ -19,6 +19,7 @@ from remote_support import (
     read_files,
     read_files_twice,
 )
+from shard_support import epoch_of, open_reader
 
 import stoker
 
@@ -222,3 +223,22 @@ def test_a_setting_that_makes_no_sense_is_ignored(url, monkeypatch):
     monkeypatch.setenv("STOKER_REMOTE_RETRIES", "many")
     with pytest.warns(stoker.StokerWarning, match='STOKER_REMOTE_RETRIES is ignored: "many"'):
         assert read_files_twice([url]) == [CONTENT]
+
+
+def test_a_remote_list_names_only_remote_files(server, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(b"local")
+    server.put({"lists/a.txt": f"../img/a.jpg 0\n{tmp_path}/a.jpg 1".encode(), "img/a.jpg": b"a"})
+    good, bad = epoch_of(open_reader(stoker.fn.readers.file, file_list=f"{server.url}/lists/a.txt"))
+    assert good[0] == b"a"
+    assert "not found" in bad
+
+
+def test_a_page_that_may_hide_files_is_pointed_out(server):
+    server.put({"data/1.jpg": b"1", "data/2.jpg": b"2"})
+    page = Answer(200, b'<a href="1.jpg">My favourite</a>')
+    server.fault = lambda request, _: page if request.path.endswith("/") else None
+    with pytest.warns(stoker.StokerWarning, match="index.html"):
+        open_reader(stoker.fn.readers.file, file_root=f"{server.url}/data")
+    page = Answer(200, b'Index of <a href="1.jpg">1</a><a href="?page=2">Next</a>')
+    with pytest.raises(stoker.ArgumentError, match="divided into pages"):
+        open_reader(stoker.fn.readers.file, file_root=f"{server.url}/data")
