@@ -33,6 +33,7 @@ std::vector<py::bytes> read_ranges(int descriptor,
                                    const std::vector<std::pair<int64_t, size_t>>& ranges) {
   std::vector<py::bytes> pieces;
   std::vector<std::span<char>> places;
+  places.reserve(ranges.size());
   for (const auto& [offset, size] : ranges) {
     places.emplace_back(PyBytes_AS_STRING(pieces.emplace_back(nullptr, size).ptr()), size);
   }

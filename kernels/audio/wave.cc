@@ -147,7 +147,7 @@ class WaveFile {
       is_streamed_ = is_wide ? size >> 62 != 0 : is_placeholder_size(static_cast<int64_t>(size));
       // Some writers count the header in. In a file that was cut, the outer size is too large too.
       is_streamed_ =
-          is_streamed_ || (!is_wide && size <= file_.size() && size_at(0) <= file_.size());
+          is_streamed_ || (!is_wide && size <= file_.size() && size_at(0) + 8 <= file_.size());
       if (!is_streamed_) {
         refuse_truncated("WAV",
                          concat("it declares ", size, " bytes of samples and holds ", rest.size()));

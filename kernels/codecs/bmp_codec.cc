@@ -88,9 +88,9 @@ void split_bmp_pixels(const BmpOutline& bmp, const uint8_t* in, int64_t count, i
     const double scale = most == 0 ? 0 : double{kFull} / static_cast<double>(most);
     for (int64_t i = 0; i < count; ++i) {
       const uint32_t pixel = read_unsigned({in + i * bytes, bytes}, /*big_endian=*/false);
+      const double level = static_cast<double>((pixel >> shift) & most) * scale;
       // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is never negative.
-      out[i * channels + c] =
-          static_cast<T>(static_cast<double>((pixel >> shift) & most) * scale + 0.5);
+      out[i * channels + c] = static_cast<T>(level + 0.5);
     }
   }
 }

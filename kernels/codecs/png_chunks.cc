@@ -64,7 +64,8 @@ void verify_checksum(const Chunk& chunk) {
 
 // Before PNG had a chunk for EXIF, ImageMagick wrote it in hexadecimal, after three lines.
 std::vector<uint8_t> exif_in_text(const Chunk& chunk) {
-  constexpr std::string_view kKeyword{"Raw profile type exif", 22};
+  using namespace std::string_view_literals;
+  constexpr std::string_view kKeyword = "Raw profile type exif\0"sv;
   constexpr size_t kMostText = size_t{1} << 18;
   if ((chunk.type != "tEXt" && chunk.type != "zTXt") || !matches(chunk.data, kKeyword) ||
       chunk.data.size() == kKeyword.size()) {

@@ -48,6 +48,9 @@ def cuda_arguments(entry: dict[str, str]) -> list[str]:
 class Checker:
     def __init__(self, tool: str, build_folder: str) -> None:
         self._command = [tool, "-p", build_folder, "--quiet"]
+        # The commands have a flag of GCC's, and libstdc++ 12 uses a function that it deprecates.
+        for warning in ("unknown-warning-option", "deprecated-declarations"):
+            self._command.append(f"--extra-arg=-Wno-{warning}")
         database = json.loads(Path(build_folder, "compile_commands.json").read_text())
         self._entries = {Path(entry["file"]): entry for entry in database}
         self._version = subprocess.check_output([tool, "--version"], text=True)

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): the name is zlib's.
 
 namespace stoker::operators {
 

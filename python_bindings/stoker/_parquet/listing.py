@@ -46,7 +46,8 @@ def _files_of(pattern: str) -> list[str]:
         files += _list_folder(found) if os.path.isdir(found) else [found]
     if "*" in pattern or os.path.isdir(pattern):
         files = list(dict.fromkeys(files))
-        if not any(mark in os.path.basename(pattern) for mark in "0123456789[{"):
+        # A pattern such as "train-0000*" asks for a part.
+        if os.path.isdir(pattern) or not re.search(r"[0-9[{]", os.path.basename(pattern)):
             _check_numbering(files)
     return files
 

@@ -7,7 +7,7 @@ import pytest
 from numpy_support import array_of, assert_arrays, read, save
 from support import build
 
-from stoker import ArgumentError, fn, types
+from stoker import ArgumentError, DataError, fn, types
 
 GRID = np.arange(70, dtype="int16").reshape(7, 10)
 
@@ -104,10 +104,14 @@ def test_the_rest_is_not_read(tmp_path, is_fortran, read_ahead):
         ({"roi_shape": -1}, "negative"),
         ({"roi_start": 3, "roi_end": 2}, "after its end"),
         ({"rel_roi_end": np.inf}, "finite"),
-        ({"roi_end": [8, 1]}, r"0\.npy.*outside the array.*out_of_bounds_policy"),
         ({"roi_end": 9, "out_of_bounds_policy": "pad", "fill_value": 1e6}, "'fill_value'.*int16"),
     ],
 )
 def test_mistakes_are_explained(tmp_path, arguments, message):
     with pytest.raises(ArgumentError, match=message):
         read(1, files=save(tmp_path, GRID), **arguments)
+
+
+def test_an_array_too_small_for_the_region_is_a_bad_sample(tmp_path):
+    with pytest.raises(DataError, match=r"0\.npy.*outside the array.*out_of_bounds_policy"):
+        read(1, files=save(tmp_path, GRID), roi_end=[8, 1])

@@ -254,7 +254,8 @@ def test_a_listing_neither_repeats_nor_loses_rows(tmp_path):
     (tmp_path / "en/a-1-of-2.parquet.gzip").rename(tmp_path / "en/a-1-of-2.parquet.part")
     with pytest.warns(stoker.StokerWarning) as caught:
         read_column(tmp_path, "x")
-    assert "passes over 1" in str(caught[0].message) and "1 of the 2" in str(caught[1].message)
+    said = " ".join(str(warning.message) for warning in caught)
+    assert "passes over 1" in said and "1 of the 2" in said
     (tmp_path / "_delta_log").mkdir()
     with pytest.raises(stoker.ArgumentError, match="Delta table"):
         read_column(tmp_path, "x")

@@ -42,7 +42,12 @@ def absolute_index(path, names):
     return f'<!-- <a href="gone.jpg"> --><A HREF="/other/x.jpg">Up</A><a name=top>{links}'
 
 
-@pytest.mark.parametrize("index_page", [nginx_index, apache_index, absolute_index])
+of_unknown_make = pytest.mark.filterwarnings("ignore:.*seems to be an index.html")
+
+
+@pytest.mark.parametrize(
+    "index_page", [nginx_index, apache_index, pytest.param(absolute_index, marks=of_unknown_make)]
+)
 @pytest.mark.parametrize("ending", ["", "/", "?token=1"])
 def test_each_kind_of_index_gives_the_folder(server, index_page, ending):
     server.put({f"my data/{path}": content for path, content in FILES.items()})
@@ -116,6 +121,7 @@ def test_a_folder_without_an_index_is_an_error(server, answer, path):
         read_folder(f"{server.url}/data")
 
 
+@of_unknown_make
 def test_links_never_lead_out_of_the_folder(server, other_server):
     server.put({"data/a.jpg": b"a", "b.jpg": b"outside"})
     links = ["a.jpg", "../b.jpg", "%2e%2e/b.jpg", "%2Fb.jpg", "/data/../b.jpg", "a%00.jpg"]

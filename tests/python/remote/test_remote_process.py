@@ -116,7 +116,7 @@ assert bytes_of(busy.run()[0]) == [noise(300_000)] * 2
     assert_succeeds_quietly(start(program, f"{tls_server.url}/bucket/a.jpg"))
 
 
-@pytest.mark.parametrize("function", ["read_file", "read_folder", "read_tar"])
+@pytest.mark.parametrize("function", ["(lambda url: read_files([url]))", "read_folder", "read_tar"])
 def test_ctrl_c_ends_a_wait_for_the_server(server, monkeypatch, function):
     monkeypatch.setenv("STOKER_REMOTE_TIMEOUT", "1000")
     asked = threading.Event()
