@@ -2,6 +2,14 @@
 #include "operators/readers/sample_shards.h"
 
 namespace stoker::testing {
+namespace {
+
+/// A pipeline that is built already would notice a second time.
+std::string written_once(const std::string& path, const std::string& bytes) {
+  return std::ifstream(path) ? path : written(path, bytes);
+}
+
+}  // namespace
 
 Examples reader_examples() {
   return {
@@ -21,19 +29,20 @@ Examples reader_examples() {
       {"readers.mxnet",
        [](In x) {
          return fn<2>("readers.mxnet",
-                      {{"path", written(x.folder + "/a.rec", sample_recordio())}})[0];
+                      {{"path", written_once(x.folder + "/a.rec", sample_recordio())}})[0];
        }},
       {"readers.tfrecord",
        [](In x) {
          return fn<2>("readers.tfrecord",
-                      {{"path", written(x.folder + "/a.tfrecord", sample_tfrecords())},
+                      {{"path", written_once(x.folder + "/a.tfrecord", sample_tfrecords())},
                        {"features", {"s:string[]", "i:int64[-1]"}}})[0];
        }},
       {"readers.webdataset",
        [](In x) {
-         return fn<2>("readers.webdataset", {{"paths", written(x.folder + "/a.tar", sample_tar())},
-                                             {"ext", {"jpg", "cls"}},
-                                             {"read_ahead", true}})[0];
+         return fn<2>("readers.webdataset",
+                      {{"paths", written_once(x.folder + "/a.tar", sample_tar())},
+                       {"ext", {"jpg", "cls"}},
+                       {"read_ahead", true}})[0];
        }},
   };
 }

@@ -26,9 +26,10 @@ DataNode moved_to(const char* device, const DataNode& data) {
 
 DataNode on_gpu(const DataNode& data) {
   const OperatorSchema& schema = *data.producer()->schema;
-  if (schema.name == "external_source" || schema.name == "peek_image_shape" ||
-      schema.name == "audio_resample" || schema.name == "decoders.audio" ||
-      schema.name == "decoders.numpy") {
+  constexpr std::string_view kOnlyOnCpu[] = {
+      "audio_resample",  "decoders.audio", "decoders.numpy",  "experimental.peek_image_shape",
+      "external_source", "io.file.read",   "peek_image_shape"};
+  if (std::ranges::count(kOnlyOnCpu, schema.name) > 0) {
     return data.gpu();
   }
   return moved_to(schema.allows_mixed ? "mixed" : "gpu", data);
