@@ -14,9 +14,14 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string_view trim_text(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\v\f\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+  const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_blank(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
 }
 
 std::vector<std::string_view> split_text(std::string_view text, char separator) {

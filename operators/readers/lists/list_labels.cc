@@ -28,6 +28,9 @@ std::optional<double> number_in(std::string cell) {
   if (cell.starts_with(kMinusSign)) {
     cell.replace(0, kMinusSign.size(), "-");
   }
+  if (const std::optional<int64_t> plain = parse_number<int64_t>(cell)) {
+    return static_cast<double>(*plain);
+  }
   if (cell.find_first_not_of("+-.,0123456789") != std::string::npos &&
       cell.find_first_of(".,+") == std::string::npos) {
     return std::nullopt;

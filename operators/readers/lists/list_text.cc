@@ -54,7 +54,11 @@ std::optional<std::string> to_utf8(std::string_view bytes, const std::string& en
 }
 
 bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  unsigned char bits = 0;
+  for (const unsigned char c : text) {  // With no early exit, it is vectorized.
+    bits |= c;
+  }
+  return bits < 0x80;
 }
 
 std::string in_form(const std::string& text, UnicodeForm form) {
