@@ -27,8 +27,6 @@ stoker_add_layer(operators ON_TOP_OF pipeline
 # RapidJSON's reader overflows an int on some exponents, and is safe only if that wraps.
 set_source_files_properties(operators/readers/coco/json_events.cc PROPERTIES COMPILE_OPTIONS -fwrapv)
 stoker_add_shared_library()
-stoker_compile_by_folder(stoker_pipeline)
-stoker_compile_by_folder(stoker_operators)
 
 if(STOKER_SANITIZE)
   # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.

@@ -11,6 +11,7 @@ function(stoker_add_tests layer)
   # Test code compiles several times faster this way, and the code under test is still optimized.
   # The kernels' plain references loop over enough elements to need some optimization.
   target_compile_options(${layer}_tests PRIVATE $<IF:$<STREQUAL:${layer},kernels>,-Og,-O0>)
+  stoker_compile_together(${layer}_tests 16)
   add_test(NAME ${layer} COMMAND ${layer}_tests --gtest_brief=1)
 endfunction()
 
@@ -28,8 +29,6 @@ stoker_add_tests(scratchpad)
 stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG codec_libraries xxhash_header lmdb_if_enabled)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators operator_examples JPEG::JPEG ZLIB::ZLIB)
-stoker_compile_together(pipeline_tests 16)
-stoker_compile_together(operators_tests 16)
 
 add_subdirectory(fuzz)
 

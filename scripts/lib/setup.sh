@@ -34,7 +34,8 @@ packages = pathlib.Path(sysconfig.get_path("purelib"))
 }
 
 pip_install() {
-  python -m pip install --quiet --disable-pip-version-check "$@" </dev/null ||
+  # Few of PyTorch's modules are ever imported, and compiling them all takes a minute.
+  python -m pip install --quiet --no-compile --disable-pip-version-check "$@" </dev/null ||
     fail "pip could not install $*. This step needs a network connection, once."
 }
 

@@ -7,6 +7,7 @@ function(stoker_configure_emulator_part target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(${target} PRIVATE -O2)
   set_target_properties(${target} PROPERTIES STOKER_UNSANITIZED ON)
+  stoker_compile_by_folder(${target})
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ptx/*.cc)
@@ -45,6 +46,7 @@ file(GLOB sources CONFIGURE_DEPENDS ptx_tests/*.cc)
 add_executable(emulator_ptx_tests ${sources})
 target_link_libraries(emulator_ptx_tests PRIVATE emulator_ptx GTest::gmock_main)
 target_compile_options(emulator_ptx_tests PRIVATE -O0)
+stoker_compile_together(emulator_ptx_tests 16)
 add_test(NAME emulator_ptx COMMAND emulator_ptx_tests --gtest_brief=1)
 
 # The stand-in's own tests link it, since they plant bugs that a real GPU must not be given.
@@ -55,6 +57,7 @@ target_link_libraries(emulator_runtime_tests PRIVATE gpu_emulator GTest::gmock)
 target_compile_options(emulator_runtime_tests PRIVATE
   $<IF:$<COMPILE_LANGUAGE:CXX>,-O0,-Xcompiler=-O0>)
 set_target_properties(emulator_runtime_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+stoker_compile_by_folder(emulator_runtime_tests)
 # Sines and cosines need local memory, which the product's kernels are warned about.
 set_source_files_properties(runtime_tests/libraries_test.cu PROPERTIES COMPILE_OPTIONS -Xptxas=-w)
 add_test(NAME emulator_runtime COMMAND emulator_runtime_tests --gtest_brief=1)

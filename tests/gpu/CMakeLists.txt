@@ -5,11 +5,13 @@ add_library(gpu_workloads OBJECT ${sources})
 target_include_directories(gpu_workloads PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(gpu_workloads PUBLIC stoker_kernels JPEG::JPEG GTest::gtest ${CMAKE_DL_LIBS})
 target_compile_options(gpu_workloads PRIVATE -Og)
+stoker_compile_together(gpu_workloads 16)
 
 file(GLOB sources CONFIGURE_DEPENDS kernels/*.cc kernels/*.cu)
 add_executable(gpu_kernel_tests ${sources})
 target_link_libraries(gpu_kernel_tests PRIVATE gpu_workloads GTest::gmock_main)
 target_compile_options(gpu_kernel_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Og>)
+stoker_compile_together(gpu_kernel_tests 16)
 
 file(GLOB sources CONFIGURE_DEPENDS pipeline/*.cc)
 add_executable(gpu_pipeline_tests ${sources})

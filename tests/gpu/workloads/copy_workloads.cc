@@ -89,7 +89,7 @@ struct Join {
 constexpr DType kByte = DType::UInt8;
 constexpr DType kFloat = DType::Float32;
 
-const bool kAdded = add_workloads({
+const bool kCopyAdded = add_workloads({
     {"Cast, uint8 to float32, ragged", Access::Vectorized, images(kByte, kFloat)},
     {"Cast, float32 to float16, ragged", Access::Vectorized, images(kFloat, DType::Float16)},
     {"Cast, float32 to uint8, ragged", Access::Vectorized, images(kFloat, kByte)},

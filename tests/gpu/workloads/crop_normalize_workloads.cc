@@ -53,7 +53,7 @@ struct Images {
 
 constexpr auto kVectorized = Workload::Access::Vectorized;
 
-const bool kAdded = add_workloads({
+const bool kCropNormalizeAdded = add_workloads({
     {"Crop and normalize, 224 x 224 to CHW float16", kVectorized, Images{}},
     {"Crop and normalize, 224 x 224 to CHW float32", kVectorized, Images{.dtype = DType::Float32}},
     {"Crop and normalize, 224 x 224 to HWC float16, 4 channels", kVectorized,

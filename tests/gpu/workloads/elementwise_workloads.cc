@@ -106,7 +106,7 @@ GpuJob gamma(GpuTensors& tensors, int samples) {
 }
 
 // A thread moves four elements at a time, which are 16 bytes only if they are float32.
-const bool kAdded = add_workloads({
+const bool kElementwiseAdded = add_workloads({
     {"Arithmetic, x * a + b, ragged uint8 to float32", Workload::Access::Vectorized,
      scale_and_shift},
     {"Arithmetic, (x - mean) / std by channel, ragged uint8 to float32",

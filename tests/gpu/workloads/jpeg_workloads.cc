@@ -21,7 +21,7 @@ GpuJob decode_crops(GpuTensors& tensors, int samples) {
   return {bytes, [tasks](GpuContext& gpu) { run(gpu, tasks); }};
 }
 
-const bool kAdded = add_workloads({
+const bool kJpegAdded = add_workloads({
     {"JPEG decoding, crops of 500x375 in 4:2:0", Workload::Access::Any, decode_crops},
 });
 

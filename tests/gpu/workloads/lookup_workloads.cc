@@ -38,7 +38,7 @@ GpuJob one_hot(GpuTensors& tensors, int samples) {
           }};
 }
 
-const bool kAdded = add_workloads({
+const bool kLookupAdded = add_workloads({
     {"Lookup table, ragged uint8 to float32", Workload::Access::Lean, look_up<DType::Float32>},
     {"Lookup table, ragged uint8 to uint8", Workload::Access::Lean, look_up<DType::UInt8>},
     {"One-hot, 101 classes, float32", Workload::Access::Any, one_hot},

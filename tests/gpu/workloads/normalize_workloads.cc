@@ -43,7 +43,7 @@ Workload normalization(std::string name, Statistics statistics, DType dtype, con
   return {std::move(name), Workload::Access::Vectorized, prepare};
 }
 
-const bool kAdded = add_workloads({
+const bool kNormalizeAdded = add_workloads({
     normalization("Normalize, over HW of HWC uint8", Statistics::OfEachSample, DType::UInt8, {0, 1},
                   {224, 224, 3}, {224, 224, 3}),
     normalization("Normalize, over HW of ragged HWC uint8, batch=True", Statistics::OfTheBatch,

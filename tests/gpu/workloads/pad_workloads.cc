@@ -37,7 +37,7 @@ struct Pad {
   }
 };
 
-const bool kAdded = add_workloads({
+const bool kPadAdded = add_workloads({
     {"Pad, uint8 HWC to the largest", Access::Vectorized,
      Pad{DType::UInt8, {250, 250, 3}, {400, 400, 3}, PadMode::Constant}},
     {"Pad, float32 signals to the longest", Access::Vectorized,

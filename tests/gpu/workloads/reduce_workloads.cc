@@ -30,7 +30,7 @@ Workload reduction(std::string name, Reduction what, DType dtype, const Shape& a
   return {std::move(name), Workload::Access::Vectorized, prepare};
 }
 
-const bool kAdded = add_workloads({
+const bool kReduceAdded = add_workloads({
     reduction("Reduce, sum of all, float32", Reduction::Sum, DType::Float32, {0, 1, 2},
               {3, 224, 224}, {3, 224, 224}),
     reduction("Reduce, mean over HW of ragged HWC uint8", Reduction::Mean, DType::UInt8, {0, 1},

@@ -42,7 +42,7 @@ struct Resize {
 // Tiles read their weights, and the input under the filter's margins again, mostly from cache.
 constexpr auto kAny = Workload::Access::Any;
 
-const bool kAdded = add_workloads({
+const bool kResampleAdded = add_workloads({
     {"Resize, ragged uint8 images to 224 x 224", kAny, Resize{}},
     {"Resize, ragged uint8 images to 224 x 224, cubic", kAny, Resize{.filter = Interp::Cubic}},
     {"Resize, ragged uint8 images to a sixteenth", kAny,

@@ -96,7 +96,7 @@ Png encode_png(const PngRecipe& recipe, std::mt19937& random) {
   return result;
 }
 
-PngRecipe random_recipe(std::mt19937& random) {
+PngRecipe random_png_recipe(std::mt19937& random) {
   constexpr std::pair<int, int> kKinds[] = {{0, 1}, {0, 2},  {0, 4},  {0, 8}, {0, 16},
                                             {2, 8}, {2, 16}, {3, 1},  {3, 2}, {3, 4},
                                             {3, 8}, {4, 8},  {4, 16}, {6, 8}, {6, 16}};
@@ -130,7 +130,7 @@ void repair_checksums(Data& file) {
 TEST(Png, AnyWindowOfAnyKindHasTheEncodedSamples) {
   for (unsigned seed = 0; seed < 500; ++seed) {
     std::mt19937 random(seed);
-    const PngRecipe recipe = random_recipe(random);
+    const PngRecipe recipe = random_png_recipe(random);
     const Png png = encode_png(recipe, random);
     ASSERT_EQ(decode(png.file), png.rgb) << "seed " << seed;
     for (int i = 0; i < 6; ++i) {
@@ -192,7 +192,7 @@ TEST(Png, DamageGivesPixelsOrADataErrorSilently) {
   int refused = 0;
   for (unsigned seed = 0; seed < 1500; ++seed) {
     std::mt19937 random(seed);
-    Data file = encode_png(random_recipe(random), random).file;
+    Data file = encode_png(random_png_recipe(random), random).file;
     file[random() % (seed % 2 == 0 ? file.size() : 64)] = static_cast<uint8_t>(random() % 20);
     repair_checksums(file);
     refused += data_error([&] { decode(file); }).empty() ? 0 : 1;
