@@ -57,7 +57,8 @@ class Site:
         for folder, folders, files in os.walk(root):
             url = f"{quote(folder[len(root) :])}/"
             links = [*(f"{quote(name)}/" for name in folders), *map(quote, files)]
-            page = "".join(f'<a href="{link}">{link}</a>\n' for link in links).encode()
+            items = "".join(f'<a href="{link}">{link}</a>\n' for link in links)
+            page = f"<title>Index of {url}</title>\n{items}".encode()
             self._pages[url.encode()] = WHOLE % len(page) + page
             for name in files:
                 path = os.fsencode(f"{folder}/{name}")
