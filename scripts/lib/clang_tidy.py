@@ -36,6 +36,20 @@ def describe_inputs(entry: dict[str, str]) -> list[str] | None:
     return [*command, *(f"{name} {digest(Path(entry['directory'], name))}" for name in names)]
 
 
+def parts_of(unit: Path) -> list[Path]:
+    """The sources that a unity file includes, or else the file itself."""
+    if unit.parent.name != "Unity":
+        return [unit]
+    return [Path(part) for part in re.findall(r'#include "(.*)"', unit.read_text())]
+
+
+def settings_of(unit: Path) -> list[Path]:
+    """The .clang-tidy files above all of a unit's sources, nearest first."""
+    common = Path(os.path.commonpath(parts_of(unit)))
+    settings = (folder / ".clang-tidy" for folder in (common, *common.parents))
+    return [path for path in settings if path.exists()]
+
+
 def cuda_arguments(entry: dict[str, str]) -> list[str]:
     """What makes Clang parse a file as nvcc would, since it does not know nvcc's own flags."""
     nvcc, *flags = shlex.split(entry["command"])
@@ -57,12 +71,7 @@ class Checker:
 
     def units_of(self, files: list[Path]) -> list[Path]:
         """What is compiled for these files: each one itself, or a unity file that includes it."""
-        units = {
-            Path(part): unit
-            for unit in self._entries
-            if unit.parent.name == "Unity"
-            for part in re.findall(r'#include "(.*)"', unit.read_text())
-        }
+        units = {part: unit for unit in self._entries for part in parts_of(unit)}
         # Unity files take longest, so they go first.
         found = {units.get(file, file) for file in files}
         return sorted(found, key=lambda unit: (unit.parent.name != "Unity", unit))
@@ -72,8 +81,7 @@ class Checker:
         inputs = describe_inputs(self._entries[file])
         if inputs is None:
             return None
-        settings = [folder / ".clang-tidy" for folder in file.parents]
-        parts = [self._version, *(digest(path) for path in settings if path.exists()), *inputs]
+        parts = [self._version, *map(digest, settings_of(file)), *inputs]
         key = "\n".join(parts).replace(str(Path.cwd()), "")
         return CACHE / hashlib.sha256(key.encode()).hexdigest()
 
@@ -89,6 +97,8 @@ class Checker:
         if file.parent.name == "Unity":
             # Its parts count as headers, and every header that is not the system's is ours.
             extra = ["--header-filter=.*", "--checks=-bugprone-suspicious-include"]
+            # It lies in the build folder, away from the settings of its parts.
+            extra.append(f"--config-file={settings_of(file)[0]}")
         result = subprocess.run([*self._command, file, *extra], capture_output=True, text=True)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)
