@@ -1,16 +1,12 @@
 #include <stoker/operators/builtin.h>
 #include <stoker/operators/decoders/numpy.h>
+#include <stoker/operators/lists/lists.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
 
 namespace stoker {
 namespace operators {
-
-struct Builtin {
-  std::string_view name;
-  OperatorSchema (*schema)(std::string_view);
-};
 
 // `struct X` declares the operator where it is named, so its definition needs no header.
 constexpr Builtin kBuiltins[] = {
@@ -111,6 +107,13 @@ constexpr Builtin kBuiltins[] = {
 void register_builtin_operators(Registry& registry) {
   for (const operators::Builtin& builtin : operators::kBuiltins) {
     registry.add(builtin.schema(builtin.name));
+  }
+  for (const auto list :
+       {operators::colour_operators, operators::geometry_operators, operators::filter_operators,
+        operators::detection_operators, operators::audio_operators, operators::batch_operators}) {
+    for (const operators::Builtin& builtin : list()) {
+      registry.add(builtin.schema(builtin.name));
+    }
   }
   for (OperatorSchema& schema : mix_schemas()) {
     registry.add(std::move(schema));

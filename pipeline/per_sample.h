@@ -1,7 +1,7 @@
 #pragma once
 
 #include <stoker/pipeline/constant.h>
-#include <stoker/pipeline/sample.h>
+#include <stoker/pipeline/frame.h>
 
 namespace stoker {
 
@@ -16,11 +16,12 @@ class PerSampleBase {
   int input() const { return input_; }
 
  protected:
-  /// Runs `read` on this sample's value, and names the argument in any error.
-  void read_input(Sample& sample, FunctionRef<void(const ConstTensorView&)> read) const {
+  /// Runs `read` on this sample's value, or on its `frame`'s, and names the argument in any error.
+  void read_input(Sample& sample, const Frame* frame,
+                  FunctionRef<void(const ConstTensorView&)> read) const {
     const ConstTensorView values = sample.input(input_);
     try {
-      read(values);
+      read(frame != nullptr ? frame->input(input_) : values);
     } catch (ArgumentError& error) {
       error.add_context(concat("argument '", name_, "'"));
       throw;
@@ -36,6 +37,17 @@ class PerSampleBase {
   bool given_ = false;
 };
 
+/// What a `PerSample<T>` reads as.
+template <class T>
+struct PerSampleValue {
+  using Type = std::conditional_t<std::same_as<T, Tensor>, ConstTensorView, T>;
+};
+
+template <class Item>
+struct PerSampleValue<std::vector<Item>> {
+  using Type = std::span<const Item>;
+};
+
 /// An argument that is a constant or another node's output. `T` is a `Number`, a `std::vector` of
 /// them or a `Tensor`.
 template <class T>
@@ -49,40 +61,47 @@ class PerSample : public PerSampleBase {
   const T& constant() const { return constant_; }
 
   /// This sample's value: a number, a `std::span` for a vector, a `ConstTensorView` for a tensor.
-  auto operator()(Sample& sample) const {
-    if constexpr (std::same_as<T, Tensor>) {
-      return is_constant() ? constant_.view() : sample.input(input());
-    } else if constexpr (Number<T>) {
-      return is_constant() ? constant_ : read_number(sample);
-    } else {
-      return is_constant() ? std::span(constant_) : read_list<typename T::value_type>(sample);
-    }
+  auto operator()(Sample& sample) const { return read(sample, nullptr); }
+
+  /// The same for one frame, so that the argument may have a value for each.
+  auto operator()(const Frame& frame) const { return read(frame.sample(), &frame); }
+
+  /// Whether it has a value for each frame.
+  bool is_per_frame(const Sample& sample) const {
+    return !is_constant() && is_sequence(sample.input_spec(input()).layout);
   }
 
  private:
   template <class Field>
   friend struct FieldTraits;
 
-  T read_number(Sample& sample) const {
-    T value{};
-    read_input(sample, [&](const ConstTensorView& values) {
-      check_scalar(values);
-      value = number_at<T>(values, 0);
-    });
-    return value;
-  }
+  using Value = PerSampleValue<T>::Type;
 
-  template <class Item>
-  std::span<const Item> read_list(Sample& sample) const {
-    std::span<Item> list;
-    read_input(sample, [&](const ConstTensorView& values) {
-      check_list(values);
-      list = sample.storage().allocate<Item>(values.size());
-      for (size_t index = 0; index < list.size(); ++index) {
-        list[index] = number_at<Item>(values, index);
+  Value read(Sample& sample, const Frame* frame) const {
+    if (is_constant()) {
+      if constexpr (std::same_as<T, Tensor>) {
+        return constant_.view();
+      } else {
+        return constant_;
+      }
+    }
+    Value value{};
+    read_input(sample, frame, [&](const ConstTensorView& values) {
+      if constexpr (std::same_as<T, Tensor>) {
+        value = values;
+      } else if constexpr (Number<T>) {
+        check_scalar(values);
+        value = number_at<T>(values, 0);
+      } else {
+        check_list(values);
+        const auto list = sample.storage().allocate<typename T::value_type>(values.size());
+        for (size_t index = 0; index < list.size(); ++index) {
+          list[index] = number_at<typename T::value_type>(values, index);
+        }
+        value = list;
       }
     });
-    return list;
+    return value;
   }
 
   T constant_{};

@@ -24,17 +24,14 @@ class TaskRunner {
   /// returned, so what it points to on the host must be the operator's, or in `storage()`.
   template <class Task>
   void submit(const Task& task) {
-    if (!device().is_gpu()) {
-      run(cpu(), task);
-      return;
-    }
-    static_assert(std::is_trivially_copyable_v<Task>);
-    if constexpr (requires { task.check(); }) {
-      task.check();
-    }
-    enqueue({&task, sizeof(Task), [](GpuContext& gpu, const void* tasks, size_t count) {
-               run(gpu, std::span(static_cast<const Task*>(tasks), count));
-             }});
+    run_or_enqueue(task, /*is_beside_previous=*/false);
+  }
+
+  /// The same for a task that does not depend on the one just submitted, such as the next frame's
+  /// or the next region's. On a GPU the two share a launch if they are of one kind.
+  template <class Task>
+  void submit_beside(const Task& task) {
+    run_or_enqueue(task, /*is_beside_previous=*/true);
   }
 
   /// Host `values` as a task's tensor: themselves on the CPU, and on a GPU a copy made now.
@@ -51,6 +48,7 @@ class TaskRunner {
     const void* bytes;
     size_t size;
     void (*launch)(GpuContext& gpu, const void* tasks, size_t count);
+    bool is_beside_previous;
   };
 
  protected:
@@ -59,6 +57,23 @@ class TaskRunner {
   ~TaskRunner() = default;
 
   virtual void enqueue(const GpuTask& /*task*/) {}
+
+ private:
+  template <class Task>
+  void run_or_enqueue(const Task& task, bool is_beside_previous) {
+    if (!device().is_gpu()) {
+      run(cpu(), task);
+      return;
+    }
+    static_assert(std::is_trivially_copyable_v<Task>);
+    if constexpr (requires { task.check(); }) {
+      task.check();
+    }
+    const auto launch = [](GpuContext& gpu, const void* tasks, size_t count) {
+      run(gpu, std::span(static_cast<const Task*>(tasks), count));
+    };
+    enqueue({&task, sizeof(Task), launch, is_beside_previous});
+  }
 };
 
 }  // namespace stoker

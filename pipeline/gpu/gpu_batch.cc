@@ -46,10 +46,13 @@ void GpuBatch::enqueue_for(int sample, const GpuTask& task) {
   if (!wanted_.empty()) {
     return;
   }
-  const int round = sample == kWholeBatch ? round_count_ : next_rounds_[sample]++;
+  const int next = sample == kWholeBatch ? round_count_ : next_rounds_[sample];
+  const int round = task.is_beside_previous ? std::max(next - 1, 0) : next;
   round_count_ = std::max(round_count_, round + 1);
   if (sample == kWholeBatch) {
     std::ranges::fill(next_rounds_, round_count_);
+  } else {
+    next_rounds_[sample] = round + 1;
   }
   auto launch = std::ranges::find_if(launches_, [&](const Launch& other) {
     return other.round == round && other.start == task.launch;

@@ -7,6 +7,12 @@ namespace stoker::testing {
 Examples all_examples() {
   Examples examples = image_examples();
   examples.merge(audio_and_numpy_examples());
+  examples.merge(colour_examples());
+  examples.merge(geometry_examples());
+  examples.merge(filter_examples());
+  examples.merge(detection_examples());
+  examples.merge(signal_examples());
+  examples.merge(batch_examples());
   examples.merge(coco_examples());
   examples.merge(copy_examples());
   examples.merge(reader_examples());

@@ -11,6 +11,12 @@ using Examples = std::multimap<std::string, Example>;
 using In = const ExampleInputs&;
 
 Examples audio_and_numpy_examples();
+Examples colour_examples();
+Examples geometry_examples();
+Examples filter_examples();
+Examples detection_examples();
+Examples signal_examples();
+Examples batch_examples();
 Examples coco_examples();
 Examples copy_examples();
 Examples decoder_examples();

@@ -1,0 +1,7 @@
+#include "operators/examples.h"
+
+namespace stoker::testing {
+
+Examples colour_examples() { return {}; }
+
+}  // namespace stoker::testing

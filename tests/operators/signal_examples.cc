@@ -1,0 +1,7 @@
+#include "operators/examples.h"
+
+namespace stoker::testing {
+
+Examples signal_examples() { return {}; }
+
+}  // namespace stoker::testing
