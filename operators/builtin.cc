@@ -1,6 +1,7 @@
 #include <stoker/operators/builtin.h>
 #include <stoker/operators/decoders/numpy.h>
 #include <stoker/operators/lists/lists.h>
+#include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
@@ -118,6 +119,8 @@ void register_builtin_operators(Registry& registry) {
   for (OperatorSchema& schema : mix_schemas()) {
     registry.add(std::move(schema));
   }
+  registry.add(if_schema());
+  registry.add(merge_schema());
   registry.add(upload_schema());
   registry.add(download_schema());
   registry.add(unpack_schema());

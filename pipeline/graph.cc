@@ -17,6 +17,9 @@ void add_with_ancestors(NodesBySerial& nodes, const DataNode& root) {
       for (const DataNode& input : node->inputs) {
         unvisited.push_back(&input);
       }
+      if (node->guard) {
+        unvisited.push_back(&*node->guard);
+      }
     }
   }
 }

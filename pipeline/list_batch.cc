@@ -152,7 +152,8 @@ std::string ListBatch::describe_sample(int index) const {
   if (const SourceInfo source = inherited_source(index)) {
     return *source;
   }
-  return size() == 1 ? "" : concat("sample ", index, " of the batch");
+  const int place = call_.places.empty() ? index : call_.places[index];
+  return size() == 1 && place == 0 ? "" : concat("sample ", place, " of the batch");
 }
 
 void ListBatch::compute() {

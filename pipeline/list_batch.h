@@ -13,6 +13,8 @@ struct BatchCall {
   const Node& node;
   const Operator& op;
   int size = 0;
+  /// What messages call each sample, if not by its number in the call.
+  std::span<const int> places;
   /// The positional inputs, then the per-sample arguments.
   std::vector<const TensorList*> inputs;
   std::vector<TensorSpec> input_specs;

@@ -1,3 +1,4 @@
+#include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
 #include <stoker/pipeline/placement.h>
@@ -19,6 +20,9 @@ std::atomic<uint64_t> nodes_made{0};
 void delete_without_recursion(Node* node) {
   thread_local std::vector<DataNode>* unreleased = nullptr;
   std::vector<DataNode> inputs = std::move(node->inputs);
+  if (node->guard) {
+    inputs.push_back(std::move(*node->guard));
+  }
   delete node;
   if (unreleased != nullptr) {
     unreleased->insert(unreleased->end(), inputs.begin(), inputs.end());
@@ -105,6 +109,8 @@ void take_argument(Node& node, Argument argument, std::optional<DeviceChoice>& d
       node.inputs.push_back(*input);
     }
     node.arguments.push_back(std::move(argument));
+  } else if (argument.name == kGuardArgument && argument.value.node() != nullptr) {
+    node.guard = *argument.value.node();
   } else if (std::ranges::count(kCommonArguments, argument.name) > 0) {
     with_argument_name(argument.name, [&] { take_common_argument(node, argument, device); });
   } else if (std::ranges::count(schema.hints, argument.name) == 0) {
@@ -163,6 +169,21 @@ bool place(Node& node, OperatorKind kind, std::optional<DeviceChoice> choice) {
   return placement.uploads_outputs;
 }
 
+/// Sources give every sample its value, and a transfer moves whatever samples there are.
+void settle_branch(Node& node, const Operator& op) {
+  if (op.reader_arguments() != nullptr || op.kind() == OperatorKind::Feed ||
+      node.schema->is_constant) {
+    node.guard.reset();
+  } else if (op.kind() == OperatorKind::Upload || op.kind() == OperatorKind::Download ||
+             node.schema->name == unpack_schema().name) {
+    node.guard = node.inputs[0].producer()->guard;
+  }
+  check_branches(node);
+  if (node.guard) {
+    node.depth = node.guard->producer()->depth + 1;
+  }
+}
+
 void connect(Node& node, const Operator& op) {
   const int listed = std::max<int>(1, static_cast<int>(node.schema->outputs.size()));
   node.output_count = op.output_count() > 0 ? op.output_count() : listed;
@@ -182,7 +203,7 @@ void connect(Node& node, const Operator& op) {
   require(node.depth <= Node::kMaxDepth, "the graph has a chain of more than ", Node::kMaxDepth,
           " operators, which is the limit");
   if (known.size() == node.inputs.size()) {
-    node.specs = infer_outputs(node, op, known);
+    node.specs = infer_outputs_ahead(node, op, std::move(known));
   }
 }
 
@@ -225,6 +246,7 @@ std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNo
     check_complete(*node);
     const std::unique_ptr<Operator> op = node->instantiate();
     uploads_outputs = place(*node, op->kind(), device);
+    settle_branch(*node, *op);
     connect(*node, *op);
   } catch (...) {
     rethrow_with_context(node->label());
@@ -263,6 +285,22 @@ std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
     check_layout(spec.layout, spec.rank());
   }
   return specs;
+}
+
+std::vector<TensorSpec> infer_outputs_ahead(const Node& node, const Operator& op,
+                                            std::vector<TensorSpec> inputs) {
+  try {
+    return infer_outputs(node, op, inputs);
+  } catch (const ArgumentError&) {
+    if (!node.guard) {
+      throw;
+    }
+  }
+  for (TensorSpec& input : inputs) {
+    std::ranges::fill(input.shape, kUnknownExtent);
+  }
+  infer_outputs(node, op, inputs);
+  return {};
 }
 
 std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,

@@ -16,6 +16,8 @@ struct Node {
   int positional_inputs = 0;
   /// Under their current names, without hints and without those that every operator has.
   Arguments arguments;
+  /// The branch of a conditional that it is in, as `conditional.h` describes.
+  std::optional<DataNode> guard;
   std::string name;
   std::optional<int64_t> seed;
   bool preserve = false;
@@ -57,7 +59,12 @@ std::string origin_of(std::source_location where);
 std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
                                       std::span<const TensorSpec> inputs);
 
-/// The same for inputs that are at hand, when it is too late to wait for more to be known.
+/// The same before data flows. In a branch, extents that do not fit give no specs rather than an
+/// error, since no sample may ever take it.
+std::vector<TensorSpec> infer_outputs_ahead(const Node& node, const Operator& op,
+                                            std::vector<TensorSpec> inputs);
+
+/// `infer_outputs` for inputs that are at hand, when it is too late to wait for more to be known.
 std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,
                                                std::span<const TensorSpec> inputs);
 

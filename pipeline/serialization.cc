@@ -1,3 +1,4 @@
+#include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
 #include <stoker/pipeline/registry.h>
@@ -49,6 +50,9 @@ class Writer {
     }
     for (const Argument& argument : node.arguments) {
       write(argument, *out.add_arguments());
+    }
+    if (node.guard) {
+      write({std::string(kGuardArgument), *node.guard}, *out.add_arguments());
     }
     if (!node.name.empty()) {
       write({"name", node.name}, *out.add_arguments());

@@ -1,7 +1,6 @@
 #include <stoker/pipeline/executor/bad_samples.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace stoker {
 namespace {
@@ -39,7 +38,10 @@ bool are_alike(const BatchState& batch, const Plan::Stage& stage) {
            a.layout() != b.layout();
   };
   return std::ranges::all_of(stage.exports, [&](int value) {
-    return std::ranges::adjacent_find(batch.samples[value], differ) == batch.samples[value].end();
+    const std::vector<int> made =
+        batch.takers(batch.plan.steps[batch.plan.values[value].producer].branch);
+    const auto tensor = [&](int sample) -> const Tensor& { return batch.samples[value][sample]; };
+    return std::ranges::adjacent_find(made, differ, tensor) == made.end();
   });
 }
 
@@ -53,15 +55,15 @@ void check_policy_fits(const Plan& plan, OnError on_error) {
 
 Recovery recover(BatchState& batch, size_t stage, OnError on_error) {
   std::vector<int>& bad = batch.pending;
-  const bool was_partial = std::ssize(bad) < batch.size();
+  std::vector<int> all = batch.samples_for(batch.plan.stages[stage]);
+  const bool was_partial = bad.size() < all.size();
   std::erase_if(bad, [&](int sample) { return !batch.members[sample].failure; });
   if (bad.empty()) {
     if (!was_partial || are_alike(batch, batch.plan.stages[stage])) {
       return Recovery::None;
     }
     // A dataset's empty list takes its dtype from the samples that are read with it.
-    batch.pending.resize(batch.size());
-    std::iota(batch.pending.begin(), batch.pending.end(), 0);
+    batch.pending = std::move(all);
     batch.forget_pending(batch.plan.stages[stage]);
     return Recovery::RedoPending;
   }

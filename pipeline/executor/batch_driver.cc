@@ -106,6 +106,10 @@ void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) 
     bool is_submitted = false;
     batch->error.guard(0, [&] {
       batch->begin_stage(planned);
+      if (batch->pending.empty()) {
+        batch->end_stage(planned);
+        return;
+      }
       if (planned.kind == Kind::Batch) {
         run_batch_stage(*batch, planned, worker);
         batch->end_stage(planned);

@@ -1,5 +1,6 @@
 #include <stoker/pipeline/executor/batch_runner.h>
 #include <stoker/pipeline/executor/sample_runner.h>
+#include <stoker/pipeline/executor/step_call.h>
 #include <stoker/pipeline/sample_batch.h>
 
 #include <algorithm>
@@ -67,10 +68,28 @@ class StepBatch final : public SampleBatch {
   SampleRunner runner_;
 };
 
+/// The operator sees a batch of just the samples that take its branch.
+void run_in_branch(BatchState& batch, const Plan::Step& step, Worker& worker) {
+  try {
+    const StepCall call(batch, step);
+    int value = step.first_output;
+    for (std::vector<Tensor>& results : ListBatch(call.call(), worker, batch.buffers).run()) {
+      batch.samples[value++] = call.in_place(std::move(results));
+    }
+  } catch (...) {
+    rethrow_with_context(step.node->label());
+  }
+}
+
 }  // namespace
 
 void run_batch_stage(BatchState& batch, const Plan::Stage& stage, Worker& worker) {
-  StepBatch(batch, stage, worker).run();
+  if (const Plan::Step& step = batch.plan.steps[stage.steps.front()];
+      step.branch != Plan::kNoBranch) {
+    run_in_branch(batch, step, worker);
+  } else {
+    StepBatch(batch, stage, worker).run();
+  }
 }
 
 }  // namespace stoker

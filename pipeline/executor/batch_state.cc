@@ -1,42 +1,17 @@
-#include <stoker/pipeline/content_typed.h>
 #include <stoker/pipeline/executor/batch_state.h>
-#include <stoker/pipeline/object_layout.h>
+#include <stoker/pipeline/executor/stage_specs.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace stoker {
 namespace {
-
-void infer_step(BatchState& batch, const Plan::Step& step) {
-  std::vector<TensorSpec> inputs;
-  inputs.reserve(step.inputs.size());
-  bool is_as_planned = batch.plan.values[step.first_output].spec.has_value();
-  for (const int input : step.inputs) {
-    require(batch.specs[input].layout.names() != kObjectLayout,
-            "an input holds Python objects, such as strings or None, but operators take tensors; "
-            "return arrays, numbers or bytes, or convert them with python_function");
-    inputs.push_back(batch.specs[input]);
-    is_as_planned = is_as_planned && batch.plan.values[input].spec == batch.specs[input];
-  }
-  std::vector<TensorSpec> outputs;
-  if (const ContentTypedOperator* op = ContentTypedOperator::find(*step.op)) {
-    outputs = {op->infer_from(batch.lists[step.inputs[0]])};
-  } else if (!is_as_planned) {
-    outputs = infer_outputs_or_throw(*step.node, *step.op, inputs);
-  }
-  for (int output = 0; output < step.node->output_count; ++output) {
-    const int value = step.first_output + output;
-    batch.specs[value] = is_as_planned ? *batch.plan.values[value].spec : outputs[output];
-  }
-}
 
 /// Whether a kept value's samples are laid out before they are made.
 bool is_reserved(const BatchState& batch, int value) {
   const Plan::Value& planned = batch.plan.values[value];
   const Plan::Step& step = batch.plan.steps[planned.producer];
   return step.kind != OperatorKind::External && batch.specs[value].shape.is_known() &&
-         !step.node->schema->is_view && !planned.is_borrowed;
+         !step.node->schema->is_view && !planned.is_borrowed && step.branch == Plan::kNoBranch;
 }
 
 void allocate_outputs(BatchState& batch, const Plan::Step& step) {
@@ -87,12 +62,14 @@ void BatchState::choose_members() {
   members.reserve(order.size());
   for (int sample = 0; sample < order.size(); ++sample) {
     members.push_back({.place = sample, .identity = order.identity(sample)});
+    members.back().branches.resize(plan.deciders.size());
   }
   valid_count = order.valid_count();
 }
 
 void BatchState::begin() {
   specs.resize(plan.values.size());
+  absences.assign(plan.values.size(), nullptr);
   samples.assign(plan.values.size(), {});
   lists.assign(plan.values.size(), {});
   for (size_t feed = 0; feed < fed.size(); ++feed) {
@@ -113,34 +90,41 @@ void BatchState::begin() {
 }
 
 void BatchState::begin_stage(const Plan::Stage& stage) {
-  pending.resize(size());
-  std::iota(pending.begin(), pending.end(), 0);
-  for (const int value : stage.imports) {
-    specs[value] = lists[value].spec();
+  pending = samples_for(stage);
+  infer_stage(*this, stage);
+  if (stage.kind == Plan::Stage::Kind::Gpu) {
+    return;
   }
-  for (const int step_number : stage.steps) {
-    const Plan::Step& step = plan.steps[step_number];
+  for (const int step : stage.steps) {
     try {
-      if (stage.kind != Plan::Stage::Kind::External) {
-        infer_step(*this, step);
-      }
-      if (stage.kind != Plan::Stage::Kind::Gpu) {
-        allocate_outputs(*this, step);
-      }
+      allocate_outputs(*this, plan.steps[step]);
     } catch (...) {
-      rethrow_with_context(step.node->label());
+      rethrow_with_context(plan.steps[step].node->label());
     }
   }
 }
 
+std::vector<int> BatchState::samples_for(const Plan::Stage& stage) const {
+  using Kind = Plan::Stage::Kind;
+  const bool is_one_step = stage.kind == Kind::Batch || stage.kind == Kind::External;
+  return takers(is_one_step ? plan.steps[stage.steps.front()].branch : Plan::kNoBranch);
+}
+
 void BatchState::end_stage(const Plan::Stage& stage) {
-  for (const int value : stage.exports) {
+  for (const int value :
+       stage.kind == Plan::Stage::Kind::Gpu ? std::span<const int>() : std::span(stage.exports)) {
+    const Plan::Step& step = plan.steps[plan.values[value].producer];
+    std::vector<Tensor> made = std::exchange(samples[value], {});
+    if (!is_taken(step.branch)) {
+      continue;
+    }
     try {
-      if (stage.kind != Plan::Stage::Kind::Gpu) {
-        lists[value] = TensorList(std::exchange(samples[value], {}), buffers);
+      if (step.branch != Plan::kNoBranch) {
+        fill_gaps(made, takers(step.branch));
       }
+      lists[value] = TensorList(std::move(made), buffers);
     } catch (...) {
-      rethrow_with_context(plan.steps[plan.values[value].producer].node->label());
+      rethrow_with_context(step.node->label());
     }
   }
   for (const int value : stage.expired) {
@@ -189,6 +173,23 @@ void BatchState::count_tokens(const Plan::Step& step, int sample, const TokenCou
     member.counted_by = &step;
     member.tokens = count;
   }
+}
+
+std::vector<int> BatchState::takers(int branch) const {
+  std::vector<int> found;
+  found.reserve(size());
+  for (int sample = 0; sample < size(); ++sample) {
+    if (takes(branch, sample)) {
+      found.push_back(sample);
+    }
+  }
+  return found;
+}
+
+bool BatchState::is_taken(int branch) const {
+  return branch == Plan::kNoBranch || std::ranges::any_of(members, [&](const Member& member) {
+           return member.branches[branch];
+         });
 }
 
 void BatchState::remove(const std::vector<int>& unwanted) {

@@ -2,6 +2,7 @@
 
 #include <stoker/kernels/jpeg/lookups.h>
 #include <stoker/pipeline/batch.h>
+#include <stoker/pipeline/executor/branch_lists.h>
 #include <stoker/pipeline/executor/feed_queue.h>
 #include <stoker/pipeline/executor/first_error.h>
 #include <stoker/pipeline/gpu/upload.h>
@@ -35,7 +36,12 @@ struct BatchState {
     const Plan::Step* counted_by = nullptr;
     TokenCount tokens;
     kernels::jpeg::Lookups jpeg_lookups;
+    /// Which of the plan's branches it takes, as far as they are decided.
+    std::vector<bool> branches;
   };
+
+  /// Why a value has no spec in this batch, which is an error only for a sample that needs it.
+  using Absence = std::shared_ptr<const std::string>;
 
   BatchState(int64_t its_number, BatchOrder its_order, BufferPool pool)
       : number(its_number),
@@ -49,8 +55,10 @@ struct BatchState {
   void begin();
 
   /// Works out the stage's specs from its actual inputs. On the CPU, it also allocates the outputs
-  /// of known shape. All samples become pending.
+  /// of known shape. Its `samples_for` become pending.
   void begin_stage(const Plan::Stage& stage);
+  /// All samples, or for a stage of one whole-batch step, those that take its branch.
+  std::vector<int> samples_for(const Plan::Stage& stage) const;
   /// Turns the stage's samples into lists, and lets go of what is no longer needed.
   void end_stage(const Plan::Stage& stage);
 
@@ -66,6 +74,13 @@ struct BatchState {
     return order.schedule().draw(step, members[sample].identity);
   }
   void count_tokens(const Plan::Step& step, int sample, const TokenCount& count);
+
+  bool takes(int branch, int sample) const {
+    return branch == Plan::kNoBranch || members[sample].branches[branch];
+  }
+  /// The samples that take a branch, and whether there are any.
+  std::vector<int> takers(int branch) const;
+  bool is_taken(int branch) const;
 
   /// Takes samples, given in ascending order, out of every value. Some must be left.
   void remove(const std::vector<int>& unwanted);
@@ -93,6 +108,7 @@ struct BatchState {
 
   // These are indexed by value number.
   std::vector<TensorSpec> specs;
+  std::vector<Absence> absences;
   /// The kept values of the running stage. A sample with no memory has yet to be allocated.
   std::vector<std::vector<Tensor>> samples;
   /// The kept values of earlier stages.

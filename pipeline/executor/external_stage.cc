@@ -59,7 +59,8 @@ ExternalRequest make_request(const BatchState& batch, const Plan::Stage& stage) 
     request.seeds.push_back(batch.order.schedule().seed_for(step, batch.members[sample].identity));
   }
   for (const int input : step.inputs) {
-    request.inputs.push_back(batch.lists[input]);
+    const TensorList& list = batch.lists[input];
+    request.inputs.push_back(step.branch == Plan::kNoBranch ? list : part_of(list, batch.pending));
   }
   return request;
 }

@@ -20,10 +20,10 @@ std::vector<std::vector<int>> form_groups(const Plan& plan) {
     const Plan::Step& step = plan.steps[number];
     const int readers = reading_group[step.first_output];
     // A value that is not kept has all of its readers in its own stage.
-    const bool joins = readers >= 0 && !plan.values[step.first_output].is_kept &&
-                       is_fusable(step) && is_fusable(plan.steps[readers]) &&
-                       step.node->schema == plan.steps[readers].node->schema &&
-                       std::ssize(groups[readers]) < kMaxFusedCalls;
+    const bool joins =
+        readers >= 0 && !plan.values[step.first_output].is_kept && is_fusable(step) &&
+        is_fusable(plan.steps[readers]) && step.node->schema == plan.steps[readers].node->schema &&
+        step.branch == plan.steps[readers].branch && std::ssize(groups[readers]) < kMaxFusedCalls;
     const int group = joins ? readers : number;
     groups[group].insert(groups[group].begin(), number);
     for (const int input : step.inputs) {
@@ -57,8 +57,11 @@ void collect_inputs(const Plan& plan, int number, Plan::Step& fused, std::vector
 
 Plan::Step fuse(const Plan& plan, const std::vector<int>& group) {
   const Plan::Step& last = plan.steps[group.back()];
-  Plan::Step fused{
-      .node = last.node, .kind = last.kind, .first_output = last.first_output, .parts = group};
+  Plan::Step fused{.node = last.node,
+                   .kind = last.kind,
+                   .first_output = last.first_output,
+                   .branch = last.branch,
+                   .parts = group};
   std::vector<int> seen;
   collect_inputs(plan, group.back(), fused, seen);
 

@@ -1,4 +1,6 @@
+#include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/executor/gpu_runner.h>
+#include <stoker/pipeline/executor/step_call.h>
 #include <stoker/pipeline/gpu/gpu_batch.h>
 #include <stoker/pipeline/gpu/gpu_copy.h>
 
@@ -13,6 +15,10 @@ void on_behalf_of(const Plan::Step& step, const Work& work) {
   } catch (...) {
     rethrow_with_context(step.node->label());
   }
+}
+
+bool is_to_be_uploaded(const TensorList& list) {
+  return list.size() > 0 && !list.device().is_gpu();
 }
 
 }  // namespace
@@ -77,17 +83,18 @@ class GpuRunner::StageRun {
       const Plan::Step& step = plan_.steps[number];
       const TensorList& from = batch_.lists[step.inputs[0]];
       batch_.lists[step.first_output] =
-          from.device().is_gpu() ? TensorList(from) : std::move(*next++);
+          is_to_be_uploaded(from) ? std::move(*next++) : TensorList(from);
     }
   }
 
   void run_step(const Plan::Step& step) {
+    if (!batch_.is_taken(step.branch)) {
+      return;
+    }
     if (step.kind == OperatorKind::Download) {
-      on_behalf_of(step, [&] {
-        batch_.lists[step.first_output] =
-            download(gpu_, batch_.lists[step.inputs[0]], gpu_.pinned_buffers());
-      });
-      must_wait_ = true;
+      on_behalf_of(step, [&] { run_download(step); });
+    } else if (is_merge(*step.node) && !plan_.values[step.first_output].is_visible) {
+      merge_without_copying(step);
     } else if (step.kind != OperatorKind::Upload) {
       try {
         run_operator(step);
@@ -95,6 +102,29 @@ class GpuRunner::StageRun {
         blame(step);
       }
     }
+  }
+
+  void run_download(const Plan::Step& step) {
+    const StepCall call(batch_, step);
+    TensorList list = download(gpu_, *call.call().inputs[0], gpu_.pinned_buffers());
+    if (step.branch != Plan::kNoBranch) {
+      list = TensorList(call.in_place(std::move(list).take_samples()));
+    }
+    batch_.lists[step.first_output] = std::move(list);
+    must_wait_ = true;
+  }
+
+  void merge_without_copying(const Plan::Step& step) {
+    const StepCall call(batch_, step);
+    const std::vector<const TensorList*>& inputs = call.call().inputs;
+    std::vector<Tensor> samples;
+    samples.reserve(call.call().size);
+    for (int index = 0; index < call.call().size; ++index) {
+      const bool holds = (*inputs[2])[index].view().get<bool>(0);
+      samples.push_back((*inputs[holds ? 0 : 1])[index]);
+      samples.back().set_layout(batch_.specs[step.first_output].layout);
+    }
+    batch_.lists[step.first_output] = TensorList(call.in_place(std::move(samples)));
   }
 
   void check_faults() {
@@ -124,30 +154,16 @@ class GpuRunner::StageRun {
   }
 
   void run_operator(const Plan::Step& step) {
-    const Plan::Step& last = step.parts.empty() ? step : plan_.steps[step.parts.back()];
-    BatchCall call{.node = *step.node, .op = *last.op, .size = batch_.size(), .fused = step.calls};
-    for (const int value : step.inputs) {
-      call.inputs.push_back(&batch_.lists[value]);
-      call.input_specs.push_back(batch_.specs[value]);
-    }
-    const auto first_spec = batch_.specs.begin() + step.first_output;
-    call.output_specs.assign(first_spec, first_spec + step.node->output_count);
-    if (step.node->schema->is_random) {
-      call.rng = [&](int sample) { return batch_.draw(step, sample); };
-    }
-    call.count_tokens = [&](int sample, const TokenCount& count) {
-      batch_.count_tokens(step, sample, count);
-    };
-
-    GpuBatch operation(call, worker_, gpu_);
+    const StepCall call(batch_, step);
+    GpuBatch operation(call.call(), worker_, gpu_);
     int value = step.first_output;
     for (std::vector<Tensor>& samples : operation.run()) {
-      batch_.lists[value++] = TensorList(std::move(samples));
+      batch_.lists[value++] = TensorList(call.in_place(std::move(samples)));
     }
     if (std::vector<GpuFaults> faults = operation.take_faults(); !faults.empty()) {
       checks_.push_back({&step, std::move(faults)});
-      for (size_t index = 0; index < call.inputs.size() && !step.parts.empty(); ++index) {
-        checks_.back().inputs.push_back(*call.inputs[index]);
+      for (size_t index = 0; index < step.inputs.size() && !step.parts.empty(); ++index) {
+        checks_.back().inputs.push_back(batch_.lists[step.inputs[index]]);
       }
     }
   }
@@ -188,7 +204,7 @@ void GpuRunner::gather(BatchState& batch, size_t stage, Worker& worker) {
   std::vector<Upload::Item> items;
   for (const int number : uploads) {
     const Plan::Step& step = plan_.steps[number];
-    if (const TensorList& list = batch.lists[step.inputs[0]]; !list.device().is_gpu()) {
+    if (const TensorList& list = batch.lists[step.inputs[0]]; is_to_be_uploaded(list)) {
       items.push_back({list, plan_.values[step.first_output].is_visible});
     }
   }

@@ -1,3 +1,4 @@
+#include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/executor/plan.h>
 #include <stoker/pipeline/executor/stages.h>
 #include <stoker/pipeline/mix_reader.h>
@@ -32,6 +33,9 @@ void add_step(Plan& plan, Plan::Step step) {
     require(!node.name.empty(), "nothing could feed it; give it a 'source' or a 'name'");
     check_name_is_free(plan, plan.feeds, node);
     plan.feeds.push_back(number);
+  } else if (is_if(node)) {
+    step.first_decided = static_cast<int>(plan.deciders.size());
+    plan.deciders.insert(plan.deciders.end(), 2, number);
   }
 
   std::vector<TensorSpec> inputs;
@@ -42,7 +46,7 @@ void add_step(Plan& plan, Plan::Step step) {
   }
   std::vector<TensorSpec> outputs;
   if (inputs.size() == step.inputs.size()) {
-    outputs = infer_outputs(node, *step.op, inputs);
+    outputs = infer_outputs_ahead(node, *step.op, std::move(inputs));
   }
   step.first_output = static_cast<int>(plan.values.size());
   for (int output = 0; output < node.output_count; ++output) {
@@ -86,6 +90,9 @@ Plan::Plan(const Graph& graph) {
     if (!is_mix(*entry.node)) {
       std::ranges::transform(entry.node->inputs, std::back_inserter(step.inputs), value_of);
     }
+    if (const std::optional<DataNode>& guard = entry.node->guard) {
+      step.branch = steps[values[value_of(*guard)].producer].first_decided + guard->output();
+    }
     if (const Step* same = find_same_upload(*this, step)) {
       first_outputs[entry.node.get()] = same->first_output;
       continue;
@@ -98,6 +105,11 @@ Plan::Plan(const Graph& graph) {
     first_outputs[entry.node.get()] = steps.back().first_output;
   }
   for (const DataNode& output : graph.outputs) {
+    try {
+      check_outside_branches(output);
+    } catch (...) {
+      rethrow_with_context(concat("output ", outputs.size(), " of the pipeline"));
+    }
     outputs.push_back(value_of(output));
   }
   form_stages(*this);

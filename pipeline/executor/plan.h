@@ -7,6 +7,8 @@ namespace stoker {
 
 /// A graph made ready to run: operators prepared, values numbered, nodes grouped into stages.
 struct Plan {
+  static constexpr int kNoBranch = -1;
+
   struct Step {
     std::shared_ptr<const Node> node;
     std::unique_ptr<Operator> op;
@@ -18,6 +20,10 @@ struct Plan {
     int64_t draw_index = 0;
     /// Its place in `readers`, if it is one.
     int reader = -1;
+    /// The branch of a conditional that it is in.
+    int branch = kNoBranch;
+    /// For an "_if": the first of the two branches that it decides between.
+    int first_decided = kNoBranch;
     /// A fused step has no `op`. It stands for the steps `parts`, which make these calls.
     std::vector<int> parts;
     std::vector<FusedCall> calls;
@@ -75,6 +81,8 @@ struct Plan {
   /// Step numbers. Feeds are in no stage.
   std::vector<int> readers;
   std::vector<int> feeds;
+  /// For each branch, the step that decides it.
+  std::vector<int> deciders;
   /// Value numbers.
   std::vector<int> outputs;
 };

@@ -185,7 +185,7 @@ void SampleRunner::run(int sample) {
   const kernels::jpeg::Lookups::Scope counting(batch_.members[sample].jpeg_lookups);
   begin(sample);
   for (const int step : stage_.runs) {
-    run_step(batch_.plan.steps[step]);
+    offer_step(batch_.plan.steps[step]);
   }
   probe_unasked_values();
 }
@@ -208,8 +208,12 @@ void SampleRunner::begin(int sample) {
   sample_ = sample;
   has_blamed_ = false;
   for (const int value : stage_.imports) {
-    const Tensor& tensor = batch_.lists[value][sample];
     Slot& slot = slots_[value];
+    if (!batch_.takes(batch_.plan.steps[batch_.plan.values[value].producer].branch, sample)) {
+      slot.source = nullptr;
+      continue;
+    }
+    const Tensor& tensor = batch_.lists[value][sample];
     slot.shape = tensor.shape();
     slot.part = Box::whole(slot.shape);
     slot.data = tensor.memory().get();
@@ -218,14 +222,34 @@ void SampleRunner::begin(int sample) {
   }
 }
 
-void SampleRunner::run_step(const Plan::Step& step) {
+void SampleRunner::offer_step(const Plan::Step& step) {
+  const bool runs = batch_.takes(step.branch, sample_);
+  if (!runs) {
+    clear_outputs(step);
+  } else if (const BatchState::Absence& reason = batch_.absences[step.first_output]) {
+    throw ArgumentError(*reason);
+  } else {
+    run_step(step);
+  }
+  for (int output = 0; output < 2 && step.first_decided != Plan::kNoBranch; ++output) {
+    batch_.members[sample_].branches[step.first_decided + output] =
+        runs && *slots_[step.first_output + output].data != std::byte{0};
+  }
+}
+
+void SampleRunner::clear_outputs(const Plan::Step& step) {
   for (int output = 0; output < step.node->output_count; ++output) {
     Slot& slot = slots_[step.first_output + output];
     slot.is_set = false;
     slot.data = nullptr;
     slot.tensor = nullptr;
     slot.compute.reset();
+    slot.source = nullptr;
   }
+}
+
+void SampleRunner::run_step(const Plan::Step& step) {
+  clear_outputs(step);
   StepSample view(*this, step);
   try {
     const Scratchpad::Scope scope(worker_.scratchpad());

@@ -35,6 +35,9 @@ class SampleRunner {
   };
 
   void begin(int sample);
+  /// Runs a step if the sample takes its branch, and notes which branches that leads to.
+  void offer_step(const Plan::Step& step);
+  void clear_outputs(const Plan::Step& step);
   void run_step(const Plan::Step& step);
   /// Computes one element of each deferred value of which its reader asked for none. So a bad file
   /// is found even by a crop that misses the image.

@@ -42,10 +42,10 @@ struct Phase {
 
 Phase earliest_phase(const Plan& plan, const Plan::Step& step, const std::vector<Phase>& phases) {
   const Kind kind = kind_of(step);
-  if (kind == Kind::External && step.inputs.empty()) {
+  if (kind == Kind::External && step.inputs.empty() && step.branch == Plan::kNoBranch) {
     return {.number = -1};  // Bad samples of the first stage are the cheapest to substitute.
   }
-  Phase phase;
+  Phase phase = step.branch == Plan::kNoBranch ? Phase{} : phases[plan.deciders[step.branch]];
   for (const int input : step.inputs) {
     const int producer = plan.values[input].producer;
     const Phase before = phases[producer];

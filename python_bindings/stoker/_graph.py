@@ -11,6 +11,7 @@ from ._enums import DALIDataType
 from ._errors import ArgumentError, calling_line
 
 if TYPE_CHECKING:
+    from ._conditionals.branches import Conditional
     from ._sources import Source
     from ._workers.jobs import ExternalNode
     from .pipeline import Pipeline
@@ -18,10 +19,14 @@ if TYPE_CHECKING:
 
 class _Scopes(threading.local):
     def __init__(self) -> None:
+        #: Those whose `with` blocks this thread is in, innermost last.
         self.pipelines: list[Pipeline] = []
+        #: Those on nodes, in a branch of which it is, innermost last.
+        self.conditionals: list[Conditional] = []
+        #: Why conditionals have left variables without a value, by their names.
+        self.unset: dict[str, str] = {}
 
 
-#: The pipelines whose `with` blocks this thread is in, innermost last.
 scopes = _Scopes()
 
 
@@ -75,7 +80,9 @@ class DataNode(Arithmetic):
 
     def __bool__(self) -> NoReturn:
         raise ArgumentError(
-            "a node has no truth value, since its samples exist only once the pipeline runs"
+            "a node has no truth value, since its samples exist only once the pipeline runs; for "
+            "'if', 'and', 'or' and 'not', give pipeline_def enable_conditionals=True, which works "
+            "in functions, other than generators, whose source file is at hand and unchanged"
         )
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
@@ -97,6 +104,9 @@ def call(
 ) -> list[DataNode]:
     """Adds one operator to the graph. Inputs that are not nodes become constants."""
     origin = calling_line()
+    is_source = operator in ("constant", "external_source") or "readers." in operator
+    if scopes.conditionals and not is_source:
+        arguments = {**arguments, "_when": scopes.conditionals[-1].branch}
     converted: dict[str, _native.DataNode | _native.Tensor | bytes | list[bytes]] = {}
     nodes = []
     part = ""

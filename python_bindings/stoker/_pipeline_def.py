@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, overload
 
 from . import _options
+from ._conditionals.entry import call_with_conditionals
 from ._errors import ArgumentError
 from ._pipeline import ARGUMENTS, Pipeline
 
@@ -21,6 +22,9 @@ def pipeline_def(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
 
     The arguments of `Pipeline` may be given to the decorator or to the call, which wins. One that
     the function also has as a parameter goes to both.
+
+    With `enable_conditionals=True`, the function and those that it calls may use nodes in `if`,
+    `and`, `or` and `not`. Each sample then goes through only the operators of its own branch.
     """
     if fn is None:
         return functools.partial(pipeline_def, **options)
@@ -34,13 +38,14 @@ def pipeline_def(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
             k: v for k, v in kwargs.items() if k in parameters or (takes_any and k not in reserved)
         }
         settings = options | {k: v for k, v in kwargs.items() if k in reserved or k not in own}
-        # Without conditionals, branching on a node is an error where it happens.
-        settings.pop("enable_conditionals", None)
+        define = fn
+        if settings.pop("enable_conditionals", False):
+            define = functools.partial(call_with_conditionals, fn)
         _options.check_hints(
             {k: None for k in settings if k not in reserved}, [*reserved, *parameters]
         )
         with Pipeline(**settings) as pipeline:
-            outputs = fn(*args, **own)
+            outputs = define(*args, **own)
             if outputs is None:
                 raise ArgumentError(f"{fn.__name__}() returned nothing; return its output nodes")
             pipeline.set_outputs(*(outputs if isinstance(outputs, list | tuple) else [outputs]))

@@ -28,6 +28,7 @@ std::vector<std::string> example_names() {
   std::erase(names, upload_schema().name);
   std::erase(names, download_schema().name);
   std::erase(names, "_decoders.unpack");  // Only `decode_on_gpu` makes its inputs.
+  std::erase(names, "_if");               // The example of "_merge" has one.
   // Python does their work, so its tests cover them.
   std::erase(names, "_python_function");
   std::erase(names, "_readers.dataset");

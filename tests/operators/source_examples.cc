@@ -7,6 +7,13 @@ Examples source_examples() {
       {"_arithmetic", [](In x) { return -(x.image * x.ratio + 1) / 2.5; }},
       {"_arithmetic", [](In x) { return x.image * (1 - x.ratio) + x.image % (x.flag + 2); }},
       {"_arithmetic", [](In x) { return (x.matrix > x.ratio) & (x.matrix * x.matrix <= 40); }},
+      {"_merge",
+       [](In x) {
+         const auto [then, otherwise] = fn<2>("_if", x.flag);
+         const DataNode cropped = fn("crop", x.image, {{"crop", {5, 6}}, {"_when", then}});
+         const DataNode padded = fn("pad", x.image, {{"_when", otherwise}});
+         return fn("_merge", {cropped, padded, then});
+       }},
       {"constant", [](In) { return fn("constant", {{"value", 3}, {"shape", {2, 2}}}); }},
       {"external_source", [](In x) { return x.matrix; }},
       {"random.choice", [](In x) { return fn("random.choice", x.matrix, {{"shape", 3}}); }},

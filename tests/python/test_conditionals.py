@@ -1,0 +1,363 @@
+"""A function that branches on nodes gives what it gives when Python calls it on each sample."""
+
+import collections
+import contextlib
+import functools
+import importlib
+
+import numpy as np
+import pytest
+from support import build, values
+
+import stoker
+from stoker import ArgumentError, fn, types
+from stoker.pipeline import do_not_convert
+
+NUMBERS = list(range(-3, 9))
+Pair = collections.namedtuple("Pair", "first second")
+TOTAL = 0
+PROGRAMS = []
+
+
+def program(function):
+    PROGRAMS.append(function)
+    return function
+
+
+@program
+def if_and_else(x):
+    if x > 2:  # noqa: SIM108
+        y = x * 2
+    else:
+        y = x - 100
+    return y
+
+
+@program
+def chain_and_nesting(x):
+    y = x
+    if x < 0:
+        y = -x
+    elif x < 4:
+        if x % 2:
+            y += 10
+        temporary = y * 3
+        y = temporary
+    elif x == 7:
+        y = 70
+    return y
+
+
+@program
+def logic(x):
+    y = 0
+    if x > 0 and (x < 3 or not x % 4):
+        y = 1
+    if not (x > 5 or False) and 1 < x < 5:  # noqa: SIM222, RUF100
+        y = y + 2
+    return y + (5 if x else 6)
+
+
+@program
+def only_the_branch_taken_is_evaluated(x):
+    if x != 0 and 12 // x == 3:
+        return x
+    return 100 // x if x > 0 else x
+
+
+@program
+def early_returns(x):
+    if x < 0:
+        return x * 7
+    if x > 2:
+        if x > 6:
+            return x + 50
+        x = x * 2
+    return x + 1
+
+
+@program
+def plain_conditions_and_loops(x):
+    for step in range(5):
+        if step == 1:
+            continue
+        if step == 4:
+            break
+        if x > step:
+            for _ in range(3):
+                x = x + 1
+                if step:
+                    break
+    return x
+
+
+@program
+def containers(x):
+    items, table = [x, x], {"a": x}
+    if x > 1:
+        items[-1] = x + 1
+        table["a"] += 5
+        made = {}
+        made["pair"] = Pair(x, [1, x * 2])
+    else:
+        made = {"pair": None}
+        made["pair"] = Pair(x - 1, [2, x])
+    pair = made["pair"]
+    return items[0] + items[1] * 3 + table["a"] * 5 + pair.first + sum(pair.second)
+
+
+class Base:
+    def double_odd(self, x):
+        return x * 2 if x % 2 else x
+
+
+class Counter(Base):
+    def __init__(self):
+        self.__count = 0
+
+    def __call__(self, x, limit):
+        if x > limit:
+            self.__count += super().double_odd(x)
+        return self.__count
+
+
+@program
+def calls(x):
+    counter, seen = Counter(), 0
+
+    def note(amount):
+        nonlocal seen
+        seen = seen + amount
+
+    functools.partial(counter, limit=1)(x)
+    if x < 5:
+        counter(x, -1)
+        note(x)
+    clip, other = (lambda v: v if v < 4 else 4), (lambda v: v if v > 4 else 4)
+    seen += other(x) * 3
+    return counter(x, 100) + seen + sum(map(clip, [x])) + sum(v if v > 0 else -v for v in [x])
+
+
+@program
+def global_variable(x):
+    global TOTAL
+    TOTAL = 1
+    if x > 3:
+        TOTAL = x
+    return TOTAL
+
+
+@program
+def caught_exception(x):
+    def fail():
+        if x > 0 or True:  # noqa: SIM222
+            raise KeyError
+
+    with contextlib.suppress(KeyError):
+        fail()
+    try:
+        fail()
+    except KeyError:
+        x = x + 1
+    return x * 2
+
+
+def numbers(batch=NUMBERS):
+    return fn.external_source(lambda: [np.array(number, "int32") for number in batch])
+
+
+def run(graph, batch_size=None, **options):
+    size = batch_size or len(NUMBERS)
+    outputs = build(graph, batch_size=size, enable_conditionals=True, **options).run()
+    return [values(output.as_cpu()) for output in outputs]
+
+
+@pytest.mark.parametrize("function", PROGRAMS, ids=lambda function: function.__name__)
+@pytest.mark.parametrize("batch", [NUMBERS, [8, 8], [-3]], ids=["mixed", "alike", "one"])
+def test_equals_python(function, batch):
+    expected = [function(number) for number in batch]
+    assert run(lambda: function(numbers(batch)), len(batch)) == [expected]
+
+
+def test_a_long_chain_of_elif(tmp_path, monkeypatch):
+    cases = "".join(f"    elif x == {n}:\n        y = {n * n}\n" for n in range(60))
+    source = (
+        f"def f(x):\n    if x < 0:\n        y = -1\n{cases}    else:\n        y = 0\n    return y"
+    )
+    (tmp_path / "long_chain.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    f = importlib.import_module("long_chain").f
+    assert run(lambda: f(numbers())) == [[f(number) for number in NUMBERS]]
+
+
+def test_a_file_that_changed_since_its_import_is_not_run(tmp_path, monkeypatch):
+    path = tmp_path / "edited.py"
+    path.write_text("def f(x):\n    return x + 1 if x else x\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    f = importlib.import_module("edited").f
+    path.write_text("def f(x):\n    return x + 2 if x else x\n")
+    with pytest.raises(ArgumentError, match="unchanged"):
+        run(lambda: f(numbers()))
+
+
+def test_python_functions_and_batch_operators_see_only_their_samples():
+    seen = []
+
+    def note(x):
+        seen.append(int(x))
+        return np.arange(x, dtype="int32")
+
+    def graph():
+        x = numbers([1, 5, 3, 0])
+        row = fn.stack(x)
+        if x > 2:
+            row = fn.pad(fn.python_function(x, function=note), fill_value=-1)
+        if x > 100:
+            row = fn.pad(fn.python_function(x, function=note))
+        return row
+
+    assert run(graph, 4, prefetch_queue_depth=1) == [[[1], [0, 1, 2, 3, 4], [0, 1, 2, -1, -1], [0]]]
+    assert seen == [5, 3]
+
+
+@pytest.mark.parametrize("policy", ["skip", "substitute"])
+def test_bad_samples_in_a_branch(tmp_path, policy):
+    for index in range(8):
+        np.save(tmp_path / f"{index}.npy", np.arange(index + 1, dtype="int32"))
+    (tmp_path / "2.npy").write_bytes((tmp_path / "2.npy").read_bytes()[:-2])
+
+    def refuse_five(row):
+        if len(row) == 5:
+            raise stoker.DataError("five")
+        return row
+
+    def graph():
+        row = fn.readers.numpy(file_root=tmp_path)
+        if row[-1] % 2 == 0:
+            row = fn.python_function(row + 1, function=refuse_five) * 10
+        return row
+
+    [rows] = run(graph, 8, on_error=policy)
+    good = {n: [(k + 1) * 10 if n % 2 else k for k in range(n)] for n in (1, 2, 4, 6, 7, 8)}
+    assert all(row == good[len(row)] for row in rows)
+    assert {len(row) for row in rows} == set(good)
+    assert len(rows) == (6 if policy == "skip" else 8)
+
+
+@pytest.mark.parametrize("is_constant", [False, True])
+def test_a_shape_is_an_error_only_for_samples_that_take_the_branch(is_constant):
+    def graph(limit):
+        row = np.arange(4, dtype="int32")
+        data = types.Constant(row) if is_constant else fn.external_source(lambda: [row, row])
+        if numbers([1, 2]) > limit:
+            data = data + np.ones(3, "int32")
+        return data
+
+    assert run(lambda: graph(5), 2) == [[[0, 1, 2, 3]] * 2]
+    with pytest.raises(ArgumentError, match=r"test_conditionals.py:\d+.*\(4,\) and \(3,\)"):
+        run(lambda: graph(1), 2)
+
+
+def test_draws_do_not_depend_on_which_samples_take_a_branch():
+    def graph(limit):
+        angle = 0
+        if fn.random.uniform(range=[0, 1]) < limit:
+            angle = fn.random.uniform(range=[1, 2])
+        return angle
+
+    [some], [every] = run(lambda: graph(0.5), 64), run(lambda: graph(1), 64, num_threads=1)
+    assert 16 < some.count(0) < 48
+    assert all(a in (0, b) for a, b in zip(some, every, strict=True))
+
+
+def test_serialization():
+    def graph():
+        x = fn.random.uniform(range=[-3, 9], dtype=types.INT32)
+        return x, early_returns(x)
+
+    stored = build(graph, batch_size=32, enable_conditionals=True).serialize()
+    x, y = map(values, stoker.Pipeline.deserialize(stored).run())
+    assert y == list(map(early_returns, x))
+
+
+def set_in_one_branch(x):
+    if x:
+        y = x + 1
+    return y
+
+
+def different_dtypes(x):
+    y = fn.cast(x, dtype=types.UINT8)
+    if x:
+        y = x * 0.5
+    return y
+
+
+def different_kinds(x):
+    mode = "nearest"
+    if x:
+        mode = "linear"
+    return x + len(mode)
+
+
+def different_attributes(x):
+    holder = Base()
+    holder.mode = "nearest"
+    if x:
+        holder.mode = None
+    return x + len(holder.mode)
+
+
+def returns_nothing(x):
+    if x:
+        return x
+    return None
+
+
+def leaks(x):
+    kept = []
+    if x:
+        kept.append(x + 1)
+    return kept[0]
+
+
+def breaks(x):
+    for _ in range(2):
+        if x:
+            break
+    return x
+
+
+def branches_on_a_vector(x):
+    return x if fn.stack(x, x) else -x
+
+
+@do_not_convert
+def unconverted(x):
+    return x if x else -x
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (set_in_one_branch, r"'y' has no value after .*conditionals.py:\d+: only one branch"),
+        (different_dtypes, "the branches give float32 and uint8"),
+        (different_kinds, "'mode' has no value .* 'linear' and the other 'nearest'"),
+        (different_attributes, "the attribute 'mode' has no value"),
+        (returns_nothing, "the function's result .* a node and the other None"),
+        (leaks, "exists only for the samples that take a branch"),
+        (breaks, "this 'break' would depend on the node"),
+        (branches_on_a_vector, r"one number for each sample, but this has the shape \(2,\)"),
+        (unconverted, "no truth value"),
+    ],
+    ids=lambda value: getattr(value, "__name__", ""),
+)
+def test_mistakes(function, message):
+    with pytest.raises(ArgumentError, match=message):
+        run(lambda: function(numbers()))
+    assert run(lambda: numbers() + 1) == [[number + 1 for number in NUMBERS]]
+
+
+def test_without_the_option_the_error_names_it():
+    with pytest.raises(ArgumentError, match="enable_conditionals=True"):
+        build(lambda: if_and_else(numbers()))
