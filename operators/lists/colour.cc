@@ -2,7 +2,17 @@
 
 namespace stoker::operators {
 
-const std::initializer_list<Builtin> kColourOperators = {};
+const std::initializer_list<Builtin> kColourOperators = {
+    {"brightness", schema_of<struct Brightness>},
+    {"brightness_contrast", schema_of<struct BrightnessContrast>},
+    {"color_space_conversion", schema_of<struct ColorSpaceConversion>},
+    {"color_twist", schema_of<struct ColorTwist>},
+    {"contrast", schema_of<struct Contrast>},
+    {"experimental.equalize", schema_of<struct Equalize>},
+    {"hsv", schema_of<struct Hsv>},
+    {"hue", schema_of<struct Hue>},
+    {"saturation", schema_of<struct Saturation>},
+};
 
 std::vector<Builtin> colour_operators() { return kColourOperators; }
 
