@@ -1,0 +1,11 @@
+// In a build without CUDA no `GpuContext` can be made, so this is linked but never reached.
+
+#include <stoker/kernels/warp/warp.h>
+
+namespace stoker::kernels {
+
+void run(GpuContext& /*gpu*/, std::span<const WarpTask> /*tasks*/) {
+  throw InternalError("this Stoker was built without CUDA");
+}
+
+}  // namespace stoker::kernels
