@@ -82,6 +82,9 @@ py::dict describe_operator(std::string_view name) {
   described["max_inputs"] = schema.max_inputs;
   described["arguments"] = arguments;
   described["hints"] = schema.hints;
+  described["aliases"] = schema.aliases;
+  described["runs_on_gpu"] = schema.runs_on_gpu;
+  described["allows_mixed"] = schema.allows_mixed;
   described["is_random"] = schema.is_random;
   described["is_stateless"] = EagerCall::can_run(schema);
   return described;

@@ -72,6 +72,14 @@ void update(Tensor& tensor, FunctionRef<void(Tensor&)> work) {
   tensor = std::move(copy);
 }
 
+/// Makes `tensor` a view of its elements with another shape, and no layout.
+void reshape(Tensor& tensor, const std::vector<int64_t>& extents) {
+  const Shape shape(extents);
+  require(shape.volume() == tensor.shape().volume(), "cannot give a tensor of shape ",
+          tensor.shape(), " the shape ", shape);
+  tensor = tensor.alias(0, tensor.dtype(), shape, {});
+}
+
 Tensor as_tensor(TensorList batch) {
   const auto make = [&] { return batch.as_tensor(); };
   return batch.is_contiguous() ? make() : made_without_gil(make);
@@ -127,6 +135,7 @@ void bind_tensor(py::module_& module) {
            [](Tensor& self, const std::vector<int64_t>& shape) {
              update(self, [&](Tensor& tensor) { tensor.resize(Shape(shape)); });
            })
+      .def("_reshape", reshape)
       .def("_astype", astype<Tensor>)
       .def("_to", to<Tensor>)
       .def("_gpu_index", gpu_index<Tensor>)

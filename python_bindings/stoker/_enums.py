@@ -39,6 +39,10 @@ class DALIDataType(NamedValue):
     BOOL = 11
     BFLOAT16 = 32
 
+    def __call__(self) -> str:
+        """NumPy's code for it, for programs from when a tensor's `dtype` was a method."""
+        return np.dtype(to_numpy_type(self)).str
+
 
 class DALIInterpType(NamedValue):
     """A resampling filter."""

@@ -9,6 +9,7 @@ from . import _native, _values
 from ._arithmetic import Arithmetic
 from ._enums import DALIDataType
 from ._errors import ArgumentError, calling_line
+from ._node_metadata import Metadata
 
 if TYPE_CHECKING:
     from ._conditionals.branches import Conditional
@@ -30,7 +31,7 @@ class _Scopes(threading.local):
 scopes = _Scopes()
 
 
-class DataNode(Arithmetic):
+class DataNode(Arithmetic, Metadata):
     """One output of an operator: a value that each sample will have once the pipeline runs.
 
     Arithmetic, comparison and bitwise operators combine it, element by element, with nodes, numbers

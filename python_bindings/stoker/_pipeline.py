@@ -13,6 +13,7 @@ from . import _checkpoint, _graph, _native, _options, _streams, _tensor_list
 from ._errors import ArgumentError, forward_native_warnings
 from ._feeder import Feeder
 from ._graph import DataNode
+from ._older_pipeline import OlderPipeline
 from ._sources import Source
 from ._stats import BadSample
 from ._values import ScalarConstant
@@ -25,12 +26,12 @@ from .tensors import TensorList
 _Result = TypeVar("_Result")
 
 
-class Pipeline:
+class Pipeline(OlderPipeline):
     """A graph of operators, and the threads that run it.
 
-    Make one with `pipeline_def`, or call operators inside `with pipe:` and give their results to
-    `set_outputs`. The output depends on the graph, the data and the seed, and not on threads or
-    prefetching.
+    Make one with `pipeline_def`, call operators inside `with pipe:` and give their results to
+    `set_outputs`, or subclass it and override `define_graph`. The output depends on the graph, the
+    data and the seed, and not on threads or prefetching.
 
     Args:
         batch_size: Samples in a batch.
@@ -98,12 +99,20 @@ class Pipeline:
         self._worker_settings = Settings.checked(py_num_workers, py_start_method, py_timeout)
         expected = {"dtype": output_dtype, "ndim": output_ndim, "layout": output_layout}
         self._expected = {f"output_{k}": v for k, v in expected.items() if v is not None}
+        self._tuning = hints | {
+            "default_cuda_stream_priority": default_cuda_stream_priority,
+            "exec_async": exec_async,
+            "exec_pipelined": exec_pipelined,
+            "exec_separated": isinstance(prefetch_queue_depth, Mapping),
+            "max_streams": max_streams,
+            "set_affinity": set_affinity,
+        }
 
         self._nodes: list[DataNode] = []  # Every call made in its scope, used or not.
         self._definition: _native.Definition | None = None
         self._sources: frozenset[Source | ExternalNode] = frozenset()
         self._started: setup.Started | None = None
-        self._building = threading.Lock()
+        self._building = threading.RLock()  # A subclass's `define_graph` runs while it is held.
         self._built: _native.Pipeline | None = None
         self._feeder: Feeder | None = None
         self._is_closed = False
@@ -201,8 +210,13 @@ class Pipeline:
         with self._building:
             self._start_workers()
 
-    def build(self) -> None:
-        """Validates the graph and opens its datasets. The other methods call it if need be."""
+    def build(self, define_graph: Callable[[], Any] | None = None) -> None:
+        """Validates the graph and opens its datasets. The other methods call it if need be.
+
+        `define_graph` takes the place of the method of that name.
+        """
+        if define_graph is not None:
+            self._define(define_graph)
         self._build()
 
     def run(self, /, cuda_stream: Any = None, **inputs: Any) -> tuple[TensorList, ...]:
@@ -214,19 +228,7 @@ class Pipeline:
         It does not wait for the GPU: sharing or copying an output there orders what is needed. With
         `cuda_stream`, whatever is queued on that stream from now on also starts after the outputs.
         """
-        if self._user == "Loader":
-            raise ArgumentError(
-                "run() would take a batch from the Loader that uses this pipeline; iterate over "
-                "that, or make another pipeline"
-            )
-        stream = None if cuda_stream is None else _streams.handle("cuda_stream", cuda_stream)
-        for name, data in inputs.items():
-            self.feed_input(name, data, cuda_stream=cuda_stream)
-        outputs = self._run()[0]
-        if stream is not None:
-            for output in outputs:
-                output._list.order_before(stream)
-        return outputs
+        return self._deliver(cuda_stream, looks_ahead=True, inputs=inputs)
 
     def feed_input(
         self,
@@ -256,7 +258,8 @@ class Pipeline:
         built.feed([(name, batch if borrows else built.copy_for(name, batch, stream))], stream)
 
     def reset(self) -> None:
-        """Begins the next epoch of the Python sources, if they have ended this one."""
+        """Begins the next epoch of the Python sources or `iter_setup`, if they have ended one."""
+        self._setup_has_ended = False
         if self._feeder is not None:
             self._feeder.reset()
 
@@ -301,11 +304,17 @@ class Pipeline:
         """The name of each label of the reader called `name`, or of the first that has names."""
         return self._build().class_names(name or "")
 
-    def serialize(self, *, filename: str | os.PathLike[str] | None = None) -> bytes:
+    def serialize(
+        self,
+        define_graph: Callable[[], Any] | None = None,
+        filename: str | os.PathLike[str] | None = None,
+    ) -> bytes:
         """The graph and its options, which Python and C++ can load. Also saved, with `filename`.
 
         Python sources are not included: the loaded pipeline is fed through their names.
+        `define_graph` is as for `build`.
         """
+        self._define(define_graph)
         for source in self._sources:
             if isinstance(source, ExternalNode):
                 raise ArgumentError(
@@ -364,8 +373,8 @@ class Pipeline:
         _close(self._built, self._feeder, self._started and self._started.server)
 
     def _defined(self) -> _native.Definition:
-        if self._definition is None:
-            raise ArgumentError("the pipeline has no outputs; call set_outputs first")
+        self._define()
+        assert self._definition is not None
         if self._batch_size is None:
             raise ArgumentError("the pipeline needs a 'batch_size'")
         if self._is_cpu_only and self._definition.uses_gpu():
@@ -433,23 +442,47 @@ class Pipeline:
 
     def _prefetch(self) -> None:
         self._build().prefetch()
+        self._schedule(self._depth)
         if self._feeder is not None:
             self._feeder.request()
 
     def _end_epoch(self) -> None:
         """Like `reset`, but also when the sources would end the epoch on their next call."""
+        self._schedule(1)
+        self._setup_has_ended = False
         if self._feeder is not None:
             self._feeder.request()
             self._feeder.reset(only_if_drained=True)
+        if type(self).reset is not Pipeline.reset:  # A subclass starts its own data over there.
+            self.reset()
 
     def _delivered_short_batch(self) -> bool:
         return self._feeder is not None and self._feeder.delivered_short_batch()
 
-    def _run(self) -> tuple[tuple[TensorList, ...], int]:
+    def _deliver(
+        self, cuda_stream: Any, looks_ahead: bool, inputs: Mapping[str, Any]
+    ) -> tuple[TensorList, ...]:
+        if self._user == "Loader":
+            raise ArgumentError(
+                "run() would take a batch from the Loader that uses this pipeline; iterate over "
+                "that, or make another pipeline"
+            )
+        stream = None if cuda_stream is None else _streams.handle("cuda_stream", cuda_stream)
+        for name, data in inputs.items():
+            self.feed_input(name, data, cuda_stream=cuda_stream)
+        outputs = self._run(looks_ahead)[0]
+        if stream is not None:
+            for output in outputs:
+                output._list.order_before(stream)
+        return outputs
+
+    def _run(self, looks_ahead: bool = True) -> tuple[tuple[TensorList, ...], int]:
         """The next batch, and how many of its samples are not an iterator's padding."""
         built = self._build()
         # Before the batch is taken, since a filter may turn a warning into an exception.
         forward_native_warnings()
+        if not self._schedule(self._depth if looks_ahead else 1):
+            raise StopIteration
         if self._feeder is not None:
             self._feeder.request()
         lists, valid_count = self._waiting(built.run)()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _arrays, _cuda_array_interface, _devices, _native, _streams
+from . import _absent, _arrays, _cuda_array_interface, _devices, _native, _streams
 from ._arrays import DLPACK_CPU, DLPACK_CUDA
 from ._enums import DALIDataType, to_dali_type
 from ._errors import ArgumentError
@@ -49,9 +49,10 @@ class Tensor(_native.Tensor):
     """What `TensorCPU` and `TensorGPU` share."""
 
     _kind: str
+    reinterpret = _absent.Attribute("tensors.Tensor.reinterpret")
 
-    def __init__(self, data: Any, layout: str | None = None) -> None:
-        """Shares the memory of an array, unless that is strided."""
+    def __init__(self, data: Any, layout: str | None = None, is_pinned: bool = False) -> None:
+        """Shares the memory of an array, unless that is strided. `is_pinned` is ignored."""
         super().__init__(_arrays.borrow(data))
         check_place(self._kind, self._gpu_index())
         if layout is not None:
@@ -93,6 +94,19 @@ class Tensor(_native.Tensor):
         """
         self._resize(extents(shape))
 
+    def squeeze(self, dim: int | None = None) -> bool:
+        """Removes the axes of extent 1, or only `dim`, in place. Returns whether there were any."""
+        shape, layout = self.shape(), self.layout()
+        if dim is not None and not -len(shape) <= operator.index(dim) < len(shape):
+            raise ArgumentError(f"a tensor of shape {shape} has no axis {dim}")
+        chosen = range(len(shape)) if dim is None else [dim % len(shape)]
+        kept = [axis for axis, extent in enumerate(shape) if extent != 1 or axis not in chosen]
+        if len(kept) == len(shape):
+            return False
+        self._reshape([shape[axis] for axis in kept])
+        self._set_layout("".join(layout[axis] for axis in kept) if layout else "")
+        return True
+
     def shape(self) -> list[int]:
         return self._shape()
 
@@ -109,6 +123,10 @@ class Tensor(_native.Tensor):
     def source_info(self) -> str:
         """Where the sample came from, such as a file's path, or an empty string."""
         return self._source()
+
+    def get_property(self, name: str) -> str | None:
+        """Its "layout" or "source_info", or None if it has no such thing."""
+        return {"layout": self.layout(), "source_info": self.source_info()}.get(name) or None
 
     def data_ptr(self) -> int:
         """The address of the first element. On a GPU, it first waits for the values."""
@@ -207,6 +225,7 @@ class TensorGPU(Tensor):
 
     __module__ = "stoker.tensors"
     _kind = "TensorGPU"
+    stream = _absent.Attribute("tensors.TensorGPU.stream")
 
     @staticmethod
     def empty(

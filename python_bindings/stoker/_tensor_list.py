@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from . import _arrays, _cuda_array_interface, _devices, _native, _tensor
+from . import _absent, _arrays, _cuda_array_interface, _devices, _native, _tensor
 from ._enums import DALIDataType, to_dali_type
 from ._errors import ArgumentError
 from ._tensor import Tensor
+
+_MAX_BROADCAST = 1 << 24
 
 
 def wrap(batch: _native.TensorList) -> "TensorList":
@@ -38,11 +40,23 @@ class TensorList:
 
     __slots__ = ("__weakref__", "_list")
     _kind: str
+    reinterpret = _absent.Attribute("tensors.TensorList.reinterpret")
+    reset = _absent.Attribute("tensors.TensorList.reset")
 
-    def __init__(self, data: Any, layout: str | None = None) -> None:
-        """Shares the memory of a list of samples, or of an array with samples along axis 0."""
+    def __init__(self, data: Any, layout: str | None = None, is_pinned: bool = False) -> None:
+        """Shares the memory of a list of samples, or of an array with samples along axis 0.
+
+        `is_pinned` is ignored.
+        """
         self._list: _native.TensorList = borrow(data, layout)
         _tensor.check_place(self._kind, self._list.gpu_index())
+
+    @classmethod
+    def broadcast(cls, sample: Any, count: int) -> "TensorList":
+        """A batch of `count` samples that all share the memory of one."""
+        if not 0 < operator.index(count) <= _MAX_BROADCAST:
+            raise ArgumentError(f"'count' must be from 1 to {_MAX_BROADCAST}, not {count}")
+        return cls([sample] * count)
 
     def __len__(self) -> int:
         return self._list.size()
@@ -177,6 +191,7 @@ class TensorListGPU(TensorList):
     __module__ = "stoker.tensors"
     __slots__ = ()
     _kind = "TensorListGPU"
+    stream = _absent.Attribute("tensors.TensorListGPU.stream")
 
     def device_id(self) -> int:
         return self.__dlpack_device__()[1]

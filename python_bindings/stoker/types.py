@@ -1,10 +1,11 @@
 """Dtypes, filters, colour spaces and constants, under DALI's names."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from . import _graph, _values
+from . import _absent, _graph, _values
 from ._enums import DALIDataType, DALIImageType, DALIInterpType, to_dali_type, to_numpy_type
+from ._executor_hints import PipelineAPIType
 from ._options import CPU_ONLY_DEVICE_ID
 from ._sources import BatchInfo, SampleInfo
 from ._values import ScalarConstant
@@ -43,6 +44,7 @@ NHWC = "HWC"
 NFCHW = "FCHW"
 NFHWC = "FHWC"
 SAME = ""
+TensorLayout = str
 
 
 def Constant(  # noqa: N802
@@ -101,9 +103,14 @@ __all__ = [
     "DALIDataType",
     "DALIImageType",
     "DALIInterpType",
+    "PipelineAPIType",
     "SampleInfo",
     "ScalarConstant",
+    "TensorLayout",
     "YCbCr",
     "to_dali_type",
     "to_numpy_type",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__ = _absent.module_getattr(__name__)

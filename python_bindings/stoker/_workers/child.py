@@ -11,7 +11,7 @@ import socket
 import sys
 from collections.abc import Sequence
 
-from .. import _native
+from .. import _as_dali, _native
 from . import seeding
 from .jobs import Job, Report, Task
 
@@ -21,8 +21,13 @@ SLOTS = 4
 STACK_SIGNAL = signal.SIGUSR2
 
 
-def main(link: socket.socket, owner: int, is_parent: bool, jobs: Sequence[Job] | None) -> None:
-    """Serves tasks until `link` ends. Without `jobs`, they come pickled in a file."""
+def main(
+    link: socket.socket, owner: int, is_parent: bool, jobs: Sequence[Job] | None, as_dali: bool
+) -> None:
+    """Serves tasks until `link` ends. Without `jobs`, they come pickled in a file.
+
+    `as_dali` says that the trainer has called `install_as_dali`, which their imports may rely on.
+    """
     _native.exit_with_process(owner, is_parent, os.dup(link.fileno()))
     link.setblocking(True)
     _, (notes, pickled_jobs, *memory), _, _ = socket.recv_fds(link, 1, SLOTS + 2)
@@ -32,6 +37,8 @@ def main(link: socket.socket, owner: int, is_parent: bool, jobs: Sequence[Job] |
     failure = None
     if jobs is None:
         try:
+            if as_dali:
+                _as_dali.install_as_dali()
             with mmap.mmap(pickled_jobs, 0, prot=mmap.PROT_READ) as data:
                 jobs = pickle.loads(data)
         except Exception as error:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import _native, _options
+from .. import _as_dali, _native, _options
 from .._errors import ArgumentError, Error
 from . import child
 from .jobs import Job
@@ -130,6 +130,7 @@ class Processes:
 
     def _start(self, jobs: Sequence[Job]) -> None:
         method = self._settings.start_method
+        as_dali = _as_dali.is_installed()
         context: Any = multiprocessing.get_context(method)
         with contextlib.ExitStack() as temporary:
 
@@ -154,7 +155,7 @@ class Processes:
                     inherited = jobs if method == "fork" else None
                     process = context.Process(
                         target=child.main,
-                        args=(far_end, os.getpid(), method != "forkserver", inherited),
+                        args=(far_end, os.getpid(), method != "forkserver", inherited, as_dali),
                         name=f"stoker-worker-{number}",
                         daemon=True,
                     )

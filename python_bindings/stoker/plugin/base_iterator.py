@@ -3,8 +3,11 @@
 import contextlib
 import enum
 import json
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import numpy.typing as npt
 
 from .. import _checkpoint, _options
 from .._errors import ArgumentError, DataError, warn
@@ -56,12 +59,14 @@ class _BaseIterator:
             )
         if fill_last_batch is not None:
             last_batch_policy = LastBatchPolicy.FILL if fill_last_batch else LastBatchPolicy.PARTIAL
-        self._policy = last_batch_policy
+        self._last_batch_policy = last_batch_policy
         self._auto_reset = auto_reset in (True, "yes")
         self._reader_name = reader_name
         self._size = _options.count("size", size) or -1
         self._step = 0
         self._has_ended = False
+        #: A subclass may keep a step here that it has taken ahead of its caller.
+        self._first_batch: Any = None
 
         for pipe in self._pipes:
             if pipe._user == "Loader":
@@ -93,7 +98,7 @@ class _BaseIterator:
         return [json.dumps(json.loads(pipe.checkpoint()) | step).encode() for pipe in self._pipes]
 
     def __iter__(self: _Self) -> _Self:
-        if self._is_at_end():
+        if self._is_at_end() and self._first_batch is None:
             self._begin_epoch()
         return self
 
@@ -119,9 +124,10 @@ class _BaseIterator:
             self._common(key, [meta[key] for meta in metas])
             for key in ("epoch_size", "number_of_shards", "pad_last_batch")
         )
-        drops = self._policy is LastBatchPolicy.DROP
+        self._size_no_pad, self._shards_num = total, shards
+        drops = self._last_batch_policy is LastBatchPolicy.DROP
         self._size = total // shards if drops else -(-total // shards)
-        wraps = self._policy is LastBatchPolicy.FILL and not padded
+        wraps = self._last_batch_policy is LastBatchPolicy.FILL and not padded
         last_batch = "drop" if drops else "wrap" if wraps else "pad"
         return max(pipe._build().iterate_by_epoch(reader_name, last_batch) for pipe in self._pipes)
 
@@ -142,7 +148,7 @@ class _BaseIterator:
         if self._size < 0:
             return None
         full, rest = divmod(self._size, len(self._pipes) * self.batch_size)
-        return full if self._policy is LastBatchPolicy.DROP else full + (rest > 0)
+        return full if self._last_batch_policy is LastBatchPolicy.DROP else full + (rest > 0)
 
     def _is_at_end(self) -> bool:
         return self._has_ended or (self._steps is not None and self._step >= self._steps)
@@ -156,7 +162,7 @@ class _BaseIterator:
 
     def _skip_dropped_batch(self, pipe: Pipeline) -> None:
         has_rest = self._size % (len(self._pipes) * self.batch_size) > 0
-        if has_rest and self._policy is LastBatchPolicy.DROP:
+        if has_rest and self._last_batch_policy is LastBatchPolicy.DROP:
             with contextlib.suppress(StopIteration, DataError):
                 pipe.run()
 
@@ -182,15 +188,108 @@ class _BaseIterator:
         self._step += 1
         if failure is not None:
             raise failure
-        drops = self._policy is LastBatchPolicy.DROP
+        drops = self._last_batch_policy is LastBatchPolicy.DROP
         if drops and any(pipe._delivered_short_batch() for pipe in self._pipes):
             raise StopIteration
         return [(outputs, self._kept(i, valid)) for i, (outputs, valid) in enumerate(results)]
 
     def _kept(self, pipeline: int, valid_count: int) -> int | None:
-        if self._policy is not LastBatchPolicy.PARTIAL or self._steps is None:
+        if self._last_batch_policy is not LastBatchPolicy.PARTIAL or self._steps is None:
             return None
         if self._reader_name is not None:
             return valid_count
         before = ((self._step - 1) * len(self._pipes) + pipeline) * self.batch_size
         return max(self._size - before, 0)
+
+
+class _DaliBaseIterator(_BaseIterator):
+    """The base of the framework iterators, with the members that subclasses of DALI's rely on.
+
+    A subclass's `__next__` takes a step with `_get_outputs`, and asks `_remove_padded` how many
+    samples to keep. `_size_no_pad` and `_shards_num` describe the reader, if one is named.
+    """
+
+    def __init__(
+        self,
+        pipelines: Pipeline | Sequence[Pipeline],
+        size: int = -1,
+        reader_name: str | None = None,
+        auto_reset: bool | str | None = False,
+        fill_last_batch: bool | None = None,
+        last_batch_padded: bool = False,
+        last_batch_policy: LastBatchPolicy = LastBatchPolicy.FILL,
+        prepare_first_batch: bool = True,
+    ) -> None:
+        super().__init__(
+            pipelines,
+            size,
+            reader_name,
+            auto_reset,
+            fill_last_batch,
+            last_batch_policy,
+            prepare_first_batch,
+        )
+        self._num_gpus = len(self._pipes)
+        self._last_batch_padded = last_batch_padded
+        if reader_name is not None:
+            meta = self._pipes[0].reader_meta(reader_name)
+            self._last_batch_padded = bool(meta["pad_last_batch"])
+        self._prepare_first_batch = prepare_first_batch
+        #: For each pipeline, how many samples of the last step were kept, and how many it had.
+        self._last_counts: list[tuple[int, int]] = []
+
+    def __next__(self) -> Any:
+        raise NotImplementedError("a subclass converts the outputs of _get_outputs()")
+
+    def next(self) -> Any:
+        return self.__next__()
+
+    @property
+    def _counter(self) -> int:
+        """The samples so far in this epoch, padding included, counted as `size` counts them."""
+        return self._step * self.batch_size * (1 if self._reader_name else self._num_gpus)
+
+    def _get_outputs(self) -> list[tuple[TensorList, ...]]:
+        """Takes a step, and gives each pipeline's outputs. Raises `StopIteration` at the end."""
+        steps = self._next_step()
+        sizes = [len(outputs[0]) for outputs, _ in steps]
+        self._last_counts = [
+            (size if kept is None else min(kept, size), size)
+            for (_, kept), size in zip(steps, sizes, strict=True)
+        ]
+        return [outputs for outputs, _ in steps]
+
+    def _remove_padded(self) -> tuple[npt.NDArray[np.bool_], npt.NDArray[np.int64]]:
+        """For each pipeline, whether the last step is to be cut short, and the samples to keep."""
+        kept, sizes = np.array(self._last_counts, np.int64).reshape(-1, 2).T
+        return kept < sizes, kept
+
+    def _schedule_runs(self, release_outputs: bool = True) -> None:
+        """Does nothing, since `_get_outputs` keeps the pipelines busy."""
+
+    def _advance_and_check_drop_last(self, *_: Any, **__: Any) -> bool:
+        """Does nothing, since `_get_outputs` counts the steps and never gives one to be dropped."""
+        return False
+
+    def _set_output_map(self, output_map: Sequence[str]) -> None:
+        if isinstance(output_map, str) or len(set(output_map)) != len(output_map):
+            raise ArgumentError(f"'output_map' must be a list of distinct keys, not {output_map!r}")
+        self.output_map = list(output_map)
+        self._output_categories = set(output_map)
+
+    def _convert_each(
+        self, outputs: Sequence[TensorList], convert: Callable[[str, TensorList], Any]
+    ) -> dict[str, Any]:
+        """One pipeline's outputs under the keys of `output_map`."""
+        if len(outputs) != len(self.output_map):
+            raise ArgumentError(
+                f"the pipeline has {len(outputs)} outputs, but there are keys for "
+                f"{len(self.output_map)}: {self.output_map}"
+            )
+        converted = {}
+        for key, output in zip(self.output_map, outputs, strict=True):
+            try:
+                converted[key] = convert(key, output)
+            except ArgumentError as error:
+                raise ArgumentError(f"output '{key}': {error}") from None
+        return converted

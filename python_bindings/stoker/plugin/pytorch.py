@@ -1,25 +1,44 @@
 """DALI's iterators for PyTorch. The tensors share the pipeline's memory, and stay valid."""
 
 import contextlib
+import functools
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 
-from .. import _streams, _torch
+from .. import _absent, _operator_classes, _streams, _torch
+from .._enums import DALIDataType
 from .._errors import ArgumentError
 from ..pipeline import Pipeline
 from ..tensors import Tensor, TensorList
 from . import _torch_functions as fn
-from .base_iterator import LastBatchPolicy, _BaseIterator
+from .base_iterator import LastBatchPolicy, _DaliBaseIterator
 
 __all__ = [
     "DALIClassificationIterator",
     "DALIGenericIterator",
+    "DALIRaggedIterator",
     "LastBatchPolicy",
+    "TorchPythonFunction",
     "feed_ndarray",
     "fn",
+    "to_torch_type",
 ]
+
+sys.modules[f"{__name__}.fn"] = fn
+
+#: PyTorch's dtype for each of Stoker's that it has.
+to_torch_type: dict[DALIDataType, torch.dtype] = {
+    dtype: getattr(torch, dtype._native_name())
+    for dtype in DALIDataType
+    if hasattr(torch, dtype._native_name())
+}
+
+TorchPythonFunction = _operator_classes.make("torch_python_function", fn.torch_python_function)
+TorchPythonFunction.__module__ = __name__
+TorchPythonFunction.__name__ = TorchPythonFunction.__qualname__ = "TorchPythonFunction"
 
 
 def feed_ndarray(
@@ -50,7 +69,7 @@ def _as_torch_stream(handle: int, gpu_index: int) -> Any:
     return cuda.ExternalStream(handle, gpu_index)
 
 
-class DALIGenericIterator(_BaseIterator):
+class DALIGenericIterator(_DaliBaseIterator):
     """Yields, for each step of an epoch, a list with one dict of tensors per pipeline.
 
     Outputs on a GPU become CUDA tensors, ready for the stream that is current at that step.
@@ -83,40 +102,27 @@ class DALIGenericIterator(_BaseIterator):
         last_batch_policy: LastBatchPolicy = LastBatchPolicy.FILL,
         prepare_first_batch: bool = True,
     ) -> None:
-        if isinstance(output_map, str) or len(set(output_map)) != len(output_map):
-            raise ArgumentError(f"'output_map' must be a list of distinct keys, not {output_map!r}")
-        self.output_map = list(output_map)
+        self._set_output_map(output_map)
         super().__init__(
             pipelines,
             size,
             reader_name,
             auto_reset,
             fill_last_batch,
+            last_batch_padded,
             last_batch_policy,
             prepare_first_batch,
         )
 
-    def __next__(self) -> list[dict[str, torch.Tensor]]:
-        return [self._convert(outputs, kept) for outputs, kept in self._next_step()]
+    def __next__(self) -> list[dict[str, Any]]:
+        return [
+            self._convert_each(outputs, functools.partial(self._to_torch, kept))
+            for outputs, kept in self._next_step()
+        ]
 
-    def next(self) -> list[dict[str, torch.Tensor]]:
-        return self.__next__()
-
-    def _convert(self, outputs: Sequence[TensorList], kept: int | None) -> dict[str, torch.Tensor]:
-        if len(outputs) != len(self.output_map):
-            raise ArgumentError(
-                f"the pipeline has {len(outputs)} outputs, but there are keys for "
-                f"{len(self.output_map)}: {self.output_map}"
-            )
-        tensors = {}
-        for key, output in zip(self.output_map, outputs, strict=True):
-            try:
-                batch = output.as_tensor()
-            except ArgumentError as error:
-                raise ArgumentError(f"output '{key}': {error}") from None
-            tensor = _torch.from_stoker(batch)
-            tensors[key] = tensor if kept is None or kept >= len(output) else tensor[:kept]
-        return tensors
+    def _to_torch(self, kept: int | None, key: str, output: TensorList) -> Any:
+        tensor = _torch.from_stoker(output.as_tensor())
+        return tensor if kept is None or kept >= len(output) else tensor[:kept]
 
 
 class DALIClassificationIterator(DALIGenericIterator):
@@ -146,3 +152,80 @@ class DALIClassificationIterator(DALIGenericIterator):
             last_batch_policy,
             prepare_first_batch,
         )
+
+
+class DALIRaggedIterator(DALIGenericIterator):
+    """A `DALIGenericIterator` for outputs whose samples may differ in shape.
+
+    Args:
+        output_types: A tag for each output. `DENSE_TAG`, the default, gives one tensor, and
+            `SPARSE_LIST_TAG` a list with a tensor for each sample. `SPARSE_COO_TAG` gives a sparse
+            tensor with the samples along its first axis, and the largest extent on each other one.
+    """
+
+    DENSE_TAG = "dense"
+    SPARSE_LIST_TAG = "sparse_list"
+    SPARSE_COO_TAG = "sparse_coo"
+
+    def __init__(
+        self,
+        pipelines: Pipeline | Sequence[Pipeline],
+        output_map: Sequence[str],
+        size: int = -1,
+        reader_name: str | None = None,
+        output_types: Sequence[str] | None = None,
+        auto_reset: bool | str | None = False,
+        fill_last_batch: bool | None = None,
+        dynamic_shape: bool | None = False,
+        last_batch_padded: bool = False,
+        last_batch_policy: LastBatchPolicy = LastBatchPolicy.FILL,
+        prepare_first_batch: bool = True,
+    ) -> None:
+        tags = [self.DENSE_TAG] * len(output_map) if output_types is None else list(output_types)
+        known = (self.DENSE_TAG, self.SPARSE_LIST_TAG, self.SPARSE_COO_TAG)
+        if len(tags) != len(output_map) or not all(tag in known for tag in tags):
+            raise ArgumentError(
+                f"'output_types' must have one of {list(known)} for each key of 'output_map', but "
+                f"is {output_types!r:.200}"
+            )
+        self._output_tags = dict(zip(output_map, tags, strict=True))
+        super().__init__(
+            pipelines,
+            output_map,
+            size,
+            reader_name,
+            auto_reset,
+            fill_last_batch,
+            dynamic_shape,
+            last_batch_padded,
+            last_batch_policy,
+            prepare_first_batch,
+        )
+
+    def _to_torch(self, kept: int | None, key: str, output: TensorList) -> Any:
+        if self._output_tags[key] == self.DENSE_TAG:
+            return super()._to_torch(kept, key, output)
+        samples = [_torch.from_stoker(sample) for sample in output]
+        if self._output_tags[key] == self.SPARSE_LIST_TAG:
+            return samples[:kept]
+        return _as_sparse(samples, len(samples[:kept]))
+
+
+def _as_sparse(samples: list[torch.Tensor], count: int) -> torch.Tensor:
+    """A COO tensor with an entry for every element of the first `count` samples."""
+    device, rank = samples[0].device, samples[0].ndim
+    # These say the dtype and rank even if no sample is kept.
+    indices = [torch.empty((1 + rank, 0), dtype=torch.int64, device=device)]
+    values = [samples[0].flatten()[:0]]
+    for number, sample in enumerate(samples[:count]):
+        ranges = [torch.arange(extent, device=device) for extent in sample.shape]
+        grids = torch.meshgrid(torch.full((1,), number, device=device), *ranges, indexing="ij")
+        indices.append(torch.stack(grids).flatten(1))
+        values.append(sample.flatten())
+    extents = [max((s.shape[axis] for s in samples[:count]), default=0) for axis in range(rank)]
+    return torch.sparse_coo_tensor(
+        torch.cat(indices, 1), torch.cat(values), (count, *extents), check_invariants=False
+    )
+
+
+__getattr__ = _absent.module_getattr(__name__)
