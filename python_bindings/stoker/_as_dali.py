@@ -1,7 +1,6 @@
 """Makes `import nvidia.dali` give Stoker."""
 
 import importlib
-import importlib.abc
 import importlib.util
 import os
 import sys
@@ -62,10 +61,15 @@ class _Finder:
             return None
         if _own_name(name) not in sys.modules and importlib.util.find_spec(_own_name(name)) is None:
             return None
-        return ModuleSpec(name, _Loader())
+        return ModuleSpec(name, _Loader())  # type: ignore[arg-type]
 
 
-class _Loader(importlib.abc.Loader):
+class _Loader:
+    """It has no base class, since `importlib.abc` is slow to import."""
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
     def exec_module(self, module: ModuleType) -> None:
         # An import gives whatever is here once this returns.
         sys.modules[module.__name__] = importlib.import_module(_own_name(module.__name__))
