@@ -29,7 +29,9 @@ def build(library: str, name: str, threads: int) -> Any:
     pipeline_def = importlib.import_module(library).pipeline_def
     options = {"batch_size": BATCH_SIZE, "num_threads": threads, "device_id": None, "seed": 1}
     # With nothing made ahead, all work falls within the turn that is timed.
-    pipe = pipeline_def(graph, prefetch_queue_depth=1, **options)()
+    pipe = pipeline_def(
+        graph, prefetch_queue_depth=1, enable_conditionals=name.startswith("policies."), **options
+    )()
     pipe.build()
     for _ in range(WARM_UP_BATCHES):
         pipe.run()

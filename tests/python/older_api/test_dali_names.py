@@ -99,7 +99,7 @@ def test_the_lists_of_names_are_those_of_dali(dali):
 def test_the_modules_and_methods_of_dali_are_there_or_are_explained(dali):
     internal = {"internal", "python_function_plugin", "reducers"}
     package = Path(stoker.__file__).parent
-    for name in set(dali["modules"]) - internal - {"auto_aug"}:
+    for name in set(dali["modules"]) - internal:
         place = package / name.replace(".", "/")
         assert place.is_dir() or place.with_suffix(".py").exists() or _absent.explain(name), name
     for path, names in dali["attributes"].items():
