@@ -71,11 +71,19 @@ std::array<int, 3> find_axes(const Layout& layout, const Sizes& sizes) {
   return {depth, layout.find('H'), layout.find('W')};
 }
 
+double rounded(double position, CropRounding rounding) {
+  if (rounding == CropRounding::Truncate) {
+    return position;
+  }
+  return rounding == CropRounding::Even ? std::nearbyint(position) : std::round(position);
+}
+
 }  // namespace
 
 std::span<const EnumName> enum_names(CropRounding /*unused*/) {
   static constexpr EnumName kNames[] = {{CropRounding::Round, "round"},
-                                        {CropRounding::Truncate, "truncate"}};
+                                        {CropRounding::Truncate, "truncate"},
+                                        {CropRounding::Even, "even"}};
   return kNames;
 }
 
@@ -119,8 +127,7 @@ Box CropArguments::crop_window(Sample& sample, const Shape& shape, const Layout&
     const double start =
         checked_position(kPositionNames[side], (*position_arguments(*this)[side])(sample)) *
         static_cast<double>(shape[axis] - window.shape[axis]);
-    window.start[axis] =
-        static_cast<int64_t>(rounding == CropRounding::Round ? std::round(start) : start);
+    window.start[axis] = static_cast<int64_t>(rounded(start, rounding));
   }
   return window;
 }

@@ -7,7 +7,7 @@
 namespace stoker::operators {
 
 /// How a window's position becomes a whole number of pixels.
-enum class CropRounding { Round, Truncate };
+enum class CropRounding { Round, Truncate, Even };
 
 std::span<const EnumName> enum_names(CropRounding);
 
@@ -39,7 +39,8 @@ struct CropArguments {
         .arg("crop_pos_y", &Self::crop_pos_y, "Likewise, from the top to the bottom.")
         .arg("crop_pos_z", &Self::crop_pos_z, "Likewise, from the first plane to the last.")
         .arg("rounding", &Self::rounding,
-             "Whether the window's corner is rounded, with halves away from zero, or truncated.");
+             "How the window's corner becomes whole. \"round\" takes halves away from zero, and "
+             "\"even\" to the even neighbour, as torchvision's CenterCrop does.");
   }
 
   void validate() const;

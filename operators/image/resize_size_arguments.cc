@@ -39,7 +39,9 @@ PerAxis read(std::string_view name, const List& argument, Sample* sample, int ra
 
 /// All but the region.
 ResizeRequest read_request(const ResizeSizeArguments& arguments, Sample* sample, int rank) {
-  ResizeRequest request = {.mode = arguments.mode, .subpixel_scale = arguments.subpixel_scale};
+  ResizeRequest request = {.mode = arguments.mode,
+                           .subpixel_scale = arguments.subpixel_scale,
+                           .rounding = arguments.size_rounding};
   if (arguments.size.given()) {
     request.size = read("size", arguments.size, sample, rank);
   } else if (arguments.resize_shorter.given()) {

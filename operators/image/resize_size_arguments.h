@@ -19,6 +19,7 @@ struct ResizeSizeArguments {
   ResizeMode mode = ResizeMode::Default;
   std::vector<float> max_size;
   bool subpixel_scale = true;
+  SizeRounding size_rounding = SizeRounding::Round;
   PerSample<std::vector<float>> roi_start;
   PerSample<std::vector<float>> roi_end;
   bool roi_relative = false;
@@ -47,6 +48,8 @@ struct ResizeSizeArguments {
         .arg("subpixel_scale", &Self::subpixel_scale,
              "When an extent has to be rounded, keep the exact scale and adjust the region about "
              "its centre, rather than adjust the scale.")
+        .arg("size_rounding", &Self::size_rounding,
+             "\"truncate\" rounds extents down and adjusts the scale, as torchvision does.")
         .arg("roi_start", &Self::roi_start,
              "Where the region to resize starts, on the axes of `size`. Outside the image, edge "
              "pixels repeat.")

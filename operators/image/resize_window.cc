@@ -23,6 +23,14 @@ float limited(float size, float max_size) {
   return max_size > 0 ? std::clamp(size, -max_size, max_size) : size;
 }
 
+float length_of(const ResizeRequest& request, float size) {
+  // A size that should be whole may have been computed just short of it.
+  constexpr double kSlack = 1 + 2e-7;
+  return request.rounding == SizeRounding::Round
+             ? std::abs(size)
+             : static_cast<float>(std::max(std::floor(std::abs(size) * kSlack), 1.0));
+}
+
 int64_t whole_extent(float size) {
   require(std::abs(size) <= ResizeWindow::kMaxExtent, "a side of the output would be ",
           std::abs(size), " pixels, and the limit is ", ResizeWindow::kMaxExtent,
@@ -82,6 +90,12 @@ std::span<const EnumName> enum_names(ResizeMode /*unused*/) {
   return kNames;
 }
 
+std::span<const EnumName> enum_names(SizeRounding /*unused*/) {
+  static constexpr EnumName kNames[] = {{SizeRounding::Round, "round"},
+                                        {SizeRounding::Truncate, "truncate"}};
+  return kNames;
+}
+
 void check_overhang(std::string_view name, float position, int64_t extent) {
   constexpr int64_t kLimit = ResizeWindow::kMaxOverhang;
   require(position >= -kLimit && position <= static_cast<float>(extent + kLimit), "'", name,
@@ -92,7 +106,8 @@ void check_overhang(std::string_view name, float position, int64_t extent) {
 int64_t fixed_extent(const ResizeRequest& request, int axis) {
   return request.size[axis] == 0 || keeps_aspect_ratio(request.mode)
              ? kUnknownExtent
-             : whole_extent(limited(request.size[axis], request.max_size[axis]));
+             : whole_extent(
+                   length_of(request, limited(request.size[axis], request.max_size[axis])));
 }
 
 ResizeWindow resolve(const ResizeRequest& request, const Shape& in_extents) {
@@ -130,7 +145,7 @@ ResizeWindow resolve(const ResizeRequest& request, const Shape& in_extents) {
       window.extents[i] = std::max<int64_t>(fixed_extent(request, i), 0);
       continue;
     }
-    const float length = std::abs(size[i]);
+    const float length = length_of(request, size[i]);
     window.extents[i] = whole_extent(length);
     if (size[i] < 0) {
       std::swap(window.start[i], window.end[i]);

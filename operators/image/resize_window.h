@@ -12,6 +12,11 @@ enum class ResizeMode { Default, Stretch, NotLarger, NotSmaller };
 
 std::span<const EnumName> enum_names(ResizeMode);
 
+/// How a size becomes a whole number of pixels.
+enum class SizeRounding { Round, Truncate };
+
+std::span<const EnumName> enum_names(SizeRounding);
+
 /// One value for each resized axis, outermost first. An image leaves the last unused.
 using PerAxis = std::array<float, 3>;
 
@@ -39,6 +44,7 @@ struct ResizeRequest {
   PerAxis roi_end{};
   ResizeMode mode = ResizeMode::Default;
   bool subpixel_scale = true;
+  SizeRounding rounding = SizeRounding::Round;
 };
 
 /// The output's extent on `axis` if it is the same for every input, or else `kUnknownExtent`.

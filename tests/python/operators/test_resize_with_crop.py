@@ -105,3 +105,20 @@ def test_a_later_crop_changes_no_pixel(operator):
 def test_bad_arguments(operator, layout, arguments, message):
     with pytest.raises(stoker.ArgumentError, match=message):
         apply(operator, images(layout), layout, **arguments)
+
+
+def test_the_window_of_torchvisions_validation_transform():
+    from PIL import Image
+    from torchvision import transforms
+
+    reference = transforms.Compose([transforms.Resize(24), transforms.CenterCrop(21)])
+    rng = np.random.default_rng(0)
+    shapes = [(50, width) for width in range(30, 110)] + [(49, 98), (47, 141)]
+    samples = [rng.integers(0, 256, (*shape, 3), "uint8") for shape in shapes]
+
+    def validation(node):
+        resized = fn.resize(node, resize_shorter=24, size_rounding="truncate")
+        return fn.crop(resized, crop=[21, 21], rounding="even")
+
+    for sample, got in zip(samples, apply(validation, samples), strict=True):
+        np.testing.assert_allclose(got.astype(int), reference(Image.fromarray(sample)), atol=1)
