@@ -11,7 +11,8 @@ namespace {
 /// The outputs that are computed together, from one float copy of all that they read.
 struct CorrelationTile {
   explicit CorrelationTile(const CorrelateTask& task)
-      : rows(std::min(task.out.extents[1], std::max<int64_t>(16, task.window[1]))),
+      : rows(std::min(task.out.extents[1], round_up(std::max<int64_t>(16, 2 * task.window[1]),
+                                                    WeightedSum::kBlockRows))),
         pixels(std::min(task.out.extents[2], divide_up<int64_t>(768, task.in.channels))) {
     constexpr int64_t kMostFloats = int64_t{1} << 18;
     while (true) {
@@ -38,15 +39,14 @@ class BandCorrelator {
       : task_(task),
         tile_(tile),
         copy_(scratchpad.allocate<float>(tile.slice * task.window[0]).data()),
-        taps_(scratchpad.allocate<FilterTap>(task.window[0] * task.window[1] * task.window[2])) {
-    // In the GPU's order, which slides down a column.
+        taps_(scratchpad.allocate<FilterTap>(task.window[0] * task.window[2])) {
     const auto [depth, height, width] = task.window;
-    FilterTap* tap = taps_.data();
+    float* weights = scratchpad.allocate<float>(depth * height * width).data();
     for (int64_t z = 0; z < depth; ++z) {
       for (int64_t x = 0; x < width; ++x) {
+        taps_[z * width + x] = {copy_ + z * tile.slice + x * task.in.channels, weights};
         for (int64_t y = 0; y < height; ++y) {
-          *tap++ = {copy_ + z * tile.slice + y * tile.pitch + x * task.in.channels,
-                    task.weights[(z * height + y) * width + x]};
+          *weights++ = task.weights[(z * height + y) * width + x];
         }
       }
     }
@@ -57,7 +57,7 @@ class BandCorrelator {
     for (int64_t x = 0; x < out.extents[2]; x += tile_.pixels) {
       const int64_t pixels = std::min(tile_.pixels, out.extents[2] - x);
       copy_tile(band, x - task_.anchor[2], pixels + task_.window[2] - 1);
-      compute({taps_, tile_.pitch, band.rows, pixels * out.channels,
+      compute({taps_, task_.window[1], tile_.pitch, band.rows, pixels * out.channels,
                out.row(band.volume, band.z, band.y) + x * out.channels * size_of(out.dtype),
                out.row_size(), out.dtype, /*rounds_to_even=*/true});
     }
@@ -83,20 +83,27 @@ class BandCorrelator {
     }
   }
 
-  /// Converts the pixels from `left` to `right`, which may lie outside the row.
+  /// Converts the pixels from `left` to `right`, of which those at the ends may lie outside the
+  /// row.
   void copy_row(const std::byte* row, int64_t left, int64_t right, float* to) const {
     const ConstPlanes& in = task_.in;
-    const int64_t pixel_bytes = in.channels * size_of(in.dtype);
-    for (int64_t x = left; x < right;) {
-      const int64_t source = source_of(2, x);
-      const int64_t pixels = source == x && x >= 0 ? std::min(right, in.extents[2]) - x : 1;
-      if (source < 0) {
-        std::fill_n(to, in.channels, task_.fill);
-      } else {
-        to_float(row + source * pixel_bytes, in.dtype, to, pixels * in.channels);
+    const int64_t channels = in.channels;
+    const int64_t pixel_bytes = channels * size_of(in.dtype);
+    const int64_t first = std::max<int64_t>(left, 0);
+    const int64_t last = std::min(right, in.extents[2]);
+    const auto pixel = [&](int64_t x) { return to + (x - left) * channels; };
+    to_float(row + first * pixel_bytes, in.dtype, pixel(first), (last - first) * channels);
+    for (const auto& [begin, end] : {std::pair(left, first), {last, right}}) {
+      for (int64_t x = begin; x < end; ++x) {
+        const int64_t source = source_of(2, x);
+        if (source >= 0 && (source < first || source >= last)) {
+          to_float(row + source * pixel_bytes, in.dtype, pixel(x), channels);
+          continue;
+        }
+        for (int64_t channel = 0; channel < channels; ++channel) {
+          pixel(x)[channel] = source < 0 ? task_.fill : pixel(source)[channel];
+        }
       }
-      x += pixels;
-      to += pixels * in.channels;
     }
   }
 

@@ -29,8 +29,9 @@ class SeparableBandFilter {
         pitch_(round_up(task.in.row_size(), kLineFloats)),
         margin_(round_up(reach_of(task, 2) * task.in.channels, kLineFloats)),
         padded_pitch_(pitch_ + 2 * margin_),
-        group_rows_(std::clamp<int64_t>(kGroupFloats / padded_pitch_, 1, band_rows)),
-        taps_(scratchpad.allocate<FilterTap>(2 * std::max(reach_of(task, 0), reach_) + 1)),
+        group_rows_(std::min(
+            band_rows, round_up(divide_up(kGroupFloats, padded_pitch_), WeightedSum::kBlockRows))),
+        depth_taps_(scratchpad.allocate<FilterTap>(2 * reach_of(task, 0) + 1)),
         row_taps_(scratchpad.allocate<FilterTap>(task.term_count * (2 * reach_of(task, 2) + 1))) {
     size_t tap_count = 0;
     for (int term = 0; term < task.term_count; ++term) {
@@ -42,7 +43,7 @@ class SeparableBandFilter {
       const FilterWindow window = task.terms[term][2];
       for (int64_t x = 0; x < std::ssize(window); ++x) {
         row_taps_[tap_count++] = {padded_[term] + (x - radius_of(window)) * task.in.channels,
-                                  window[x]};
+                                  &window[x]};
       }
     }
     row_taps_ = row_taps_.first(tap_count);
@@ -61,7 +62,7 @@ class SeparableBandFilter {
         filter_columns(term, done, rows);
         mirror_ends(term, rows);
       }
-      compute({row_taps_, padded_pitch_, rows, out.row_size(),
+      compute({row_taps_, 1, padded_pitch_, rows, out.row_size(),
                out.row(band.volume, band.z, band.y + done), out.row_size(), out.dtype});
     }
   }
@@ -82,10 +83,11 @@ class SeparableBandFilter {
       for (int64_t tap = 0; tap < std::ssize(window); ++tap) {
         const int64_t z =
             index_within(band.z + tap - radius_of(window), in.extents[0], PadMode::Reflect);
-        taps_[tap] = {reinterpret_cast<const float*>(in.row(band.volume, z, first)), window[tap]};
+        depth_taps_[tap] = {reinterpret_cast<const float*>(in.row(band.volume, z, first)),
+                            &window[tap]};
       }
-      compute({taps_.first(window.size()), in.row_size(), last - first, in.row_size(), row(first),
-               pitch_});
+      compute({depth_taps_.first(window.size()), 1, in.row_size(), last - first, in.row_size(),
+               row(first), pitch_});
     } else {
       for (int64_t y = first; y < last; ++y) {
         to_float(in.row(band.volume, band.z, y), in.dtype, row(y), in.row_size());
@@ -101,11 +103,14 @@ class SeparableBandFilter {
 
   void filter_columns(int term, int64_t first, int64_t rows) const {
     const FilterWindow window = task_.terms[term][1];
-    for (int64_t tap = 0; tap < std::ssize(window); ++tap) {
-      taps_[tap] = {sources_[term] + (first + reach_ + tap - radius_of(window)) * pitch_,
-                    window[tap]};
-    }
-    compute({taps_.first(window.size()), pitch_, rows, task_.in.row_size(), padded_[term],
+    const FilterTap tap{sources_[term] + (first + reach_ - radius_of(window)) * pitch_,
+                        window.data()};
+    compute({{&tap, 1},
+             std::ssize(window),
+             pitch_,
+             rows,
+             task_.in.row_size(),
+             padded_[term],
              padded_pitch_});
   }
 
@@ -130,7 +135,7 @@ class SeparableBandFilter {
   int64_t margin_;
   int64_t padded_pitch_;
   int64_t group_rows_;
-  std::span<FilterTap> taps_;
+  std::span<FilterTap> depth_taps_;
   /// Those of all terms, so that the last pass also adds the terms up.
   std::span<FilterTap> row_taps_;
   std::array<float*, SeparableFilterTask::kMostTerms> sources_{};
@@ -177,8 +182,10 @@ void run(CpuContext& cpu, const SeparableFilterTask& task) {
   }
   // Enough rows that few are loaded twice, and as many more as stay in the second-level cache.
   constexpr int64_t kBandFloats = 32768;
-  const int64_t rows = std::min(
-      task.in.extents[1], std::max(kBandFloats / task.in.row_size(), 8 * reach_of(task, 1) + 1));
+  const int64_t rows =
+      std::min(task.in.extents[1],
+               round_up(std::max(kBandFloats / task.in.row_size(), 8 * reach_of(task, 1) + 1),
+                        WeightedSum::kBlockRows));
   for_each_band(cpu, task.out, rows, [&](Scratchpad& scratchpad) {
     return SeparableBandFilter(ready, rows, scratchpad);
   });

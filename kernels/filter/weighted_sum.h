@@ -6,16 +6,21 @@
 
 namespace stoker::kernels {
 
-/// One term of a weighted sum: where its first row starts, and its factor.
+/// One column of a filter: the first output's topmost source, and a weight for each row from there.
 struct FilterTap {
   const float* source;
-  float weight;
+  const float* weights;
 };
 
-/// The inner loop of every filter. It adds the taps in order with fused multiply-adds, where the
-/// processor has them, as the GPU's kernels do.
+/// The inner loop of every filter. It adds the taps in order, each from the top, with fused
+/// multiply-adds, where the processor has them, as the GPU's kernels do.
 struct WeightedSum {
+  /// So many rows are computed together, and share what they load.
+  static constexpr int kBlockRows = 4;
+
   std::span<const FilterTap> taps;
+  /// The number of weights in each tap.
+  int64_t height;
   /// The floats from one row of a tap's source to the next.
   int64_t source_pitch;
   int64_t rows;
