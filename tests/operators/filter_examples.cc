@@ -9,7 +9,7 @@ DataNode filter_weights(In x, const std::vector<int64_t>& shape) {
   return fn("constant", {{"fdata", weights}, {"shape", shape}}) * x.ratio;
 }
 
-DataNode as_volume(In x) { return fn("reshape", x.image, {{"layout", "DHW"}}); }
+DataNode as_filtered_volume(In x) { return fn("reshape", x.image, {{"layout", "DHW"}}); }
 
 Tensor two_rows(double first, double second, double third, double fourth) {
   const std::array values = {first, second, third, fourth};
@@ -30,12 +30,13 @@ Examples filter_examples() {
        [](In x) { return fn("experimental.filter", {x.image, filter_weights(x, {2, 3})}); }},
       {"experimental.filter",
        [](In x) {
-         return fn("experimental.filter", {as_volume(x), filter_weights(x, {3, 1, 2}), x.ratio},
+         return fn("experimental.filter",
+                   {as_filtered_volume(x), filter_weights(x, {3, 1, 2}), x.ratio},
                    {{"border", "constant"}, {"dtype", DType::Float32}});
        }},
       {"gaussian_blur", [](In x) { return fn("gaussian_blur", x.image, {{"sigma", x.ratio}}); }},
       {"gaussian_blur",
-       [](In x) { return fn("gaussian_blur", as_volume(x), {{"window_size", 5}}); }},
+       [](In x) { return fn("gaussian_blur", as_filtered_volume(x), {{"window_size", 5}}); }},
       {"grid_mask",
        [](In x) { return fn("grid_mask", x.image, {{"tile", 5}, {"angle", x.ratio}}); }},
       {"laplacian", [](In x) { return fn("laplacian", x.matrix, {{"scale", x.ratio}}); }},
