@@ -107,3 +107,28 @@ def grid_mask(x: Inputs) -> Any:
 @benchmark
 def grid_mask_small_tiles(x: Inputs) -> Any:
     return x.fn.grid_mask(x.images(), tile=6, angle=0.3)
+
+
+# DALI lacks these two, so there they are `erase` with random boxes of about the same sizes.
+
+
+@benchmark
+def random_erasing(x: Inputs) -> Any:
+    images = x.noise((3, 224, 224), "float32", "CHW")
+    if x.library == "stoker":
+        return x.fn.random_erasing(images, probability=1)
+    anchor = x.fn.random.uniform(range=[0, 0.4], shape=[2])
+    shape = x.fn.random.uniform(range=[0.2, 0.6], shape=[2])
+    return x.fn.erase(images, anchor=anchor, shape=shape, normalized=True)
+
+
+@benchmark
+def spec_augment(x: Inputs) -> Any:
+    masked = x.noise((80, 1000), "float32", "ft")
+    if x.library == "stoker":
+        return x.fn.spec_augment(masked)
+    for name, extent, widest in [("f", 80, 27), ("t", 1000, 100)]:
+        anchor = x.fn.random.uniform(range=[0, extent - widest], shape=[2])
+        shape = x.fn.random.uniform(range=[0, widest], shape=[2])
+        masked = x.fn.erase(masked, anchor=anchor, shape=shape, axis_names=name)
+    return masked
