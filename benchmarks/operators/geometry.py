@@ -130,3 +130,30 @@ def coord_flip(x: Inputs) -> Any:
 @benchmark
 def random_crop_generator(x: Inputs) -> Any:
     return list(x.fn.random_crop_generator(x.data(lambda: np.array([375, 500, 3]))))
+
+
+@benchmark
+def bbox_rotate(x: Inputs) -> Any:
+    boxes = x.data(lambda: np.sort(x.rng.rand(20, 2, 2), 1).reshape(20, 4).astype("float32"))
+    labels = x.noise((20,), "int32")
+    return list(x.fn.bbox_rotate(boxes, labels, angle=_angles(x), input_shape=[375, 500]))
+
+
+@benchmark
+def tensor_resize(x: Inputs) -> Any:
+    return x.fn.experimental.tensor_resize(x.images(), sizes=[224, 224], axes=[0, 1])
+
+
+@benchmark
+def tensor_resize_volumes(x: Inputs) -> Any:
+    return x.fn.experimental.tensor_resize(x.volumes(), scales=[1.3, 1.3, 1.3, 1])
+
+
+@benchmark
+def tensor_resize_time(x: Inputs) -> Any:
+    return x.fn.experimental.tensor_resize(x.noise((80, 1000), "float32"), scales=1.1, axes=[1])
+
+
+@benchmark
+def tensor_resize_list(x: Inputs) -> Any:
+    return x.fn.experimental.tensor_resize(x.audio(), scales=0.9)

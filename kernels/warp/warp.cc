@@ -20,6 +20,24 @@ std::byte* row_start(const TensorView& out, int64_t z, int64_t y, int64_t x) {
   return out.data + ((z * out.shape[1] + y) * out.shape[2] + x) * out.shape[3] * size_of(out.dtype);
 }
 
+/// Nearly every tap of a sparse output misses the cache, and this lets the misses overlap. GCC
+/// drops a call of a function that only prefetches, unless it is inlined.
+[[gnu::always_inline]] inline void prefetch_row(const WarpMap& map, const WarpSource& source,
+                                                int64_t z, int64_t y, const Box& block) {
+  for (int64_t x = block.start[2]; x < block.end(2); ++x) {
+    const std::byte* first = source.data;
+    for (int axis = 0; axis < 3; ++axis) {
+      const int64_t index = whole_part(map.position(axis, z, y, x));
+      const int64_t last = std::max<int64_t>(source.extents[axis] - 2, 0);
+      first += std::clamp<int64_t>(index, 0, last) * source.strides[axis];
+    }
+    __builtin_prefetch(first);
+    if (map.is_linear && source.extents[1] > 1) {
+      __builtin_prefetch(first + source.strides[1]);
+    }
+  }
+}
+
 /// For an output that reads few of the pixels that it spans.
 template <class Load, class Store>
 void warp_each_pixel(const WarpTask& task, const Box& block, const Load& load, const Store& store) {
@@ -30,6 +48,7 @@ void warp_each_pixel(const WarpTask& task, const Box& block, const Load& load, c
   const bool copies = task.copies();
   for (int64_t z = block.start[0]; z < block.end(0); ++z) {
     for (int64_t y = block.start[1]; y < block.end(1); ++y) {
+      prefetch_row(task.map, source, z, y, block);
       std::byte* out = row_start(task.out, z, y, block.start[2]);
       for (int64_t x = block.start[2]; x < block.end(2); ++x, out += channels * element_bytes) {
         const PixelTaps taps(task.map, source, z, y, x);

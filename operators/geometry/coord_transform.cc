@@ -35,14 +35,8 @@ struct CoordTransform {
   TensorSpec infer(const InputSpecs& inputs) const {
     TensorSpec spec = inputs[0];
     const int64_t columns = coordinates_of(spec.shape, spec.layout);
-    Shape given;
-    if (!matrix().is_constant()) {
-      const TensorSpec& node = inputs[matrix()];
-      given = node.shape.slice(is_sequence(node.layout) ? 1 : 0, node.rank());
-    } else if (matrix().given()) {
-      given = matrix().constant().shape();
-    }
-    const int64_t rows = rows_of(given, columns);
+    const TensorSpec node = matrix().is_constant() ? TensorSpec() : inputs[matrix()];
+    const int64_t rows = rows_of(matrix_shape(node.shape, is_sequence(node.layout)), columns);
     if (rows != kUnknownExtent && offsets.is_constant()) {
       check_offsets(offsets.constant(), rows);
     }
@@ -60,14 +54,8 @@ struct CoordTransform {
     Shape shape = sample.input_shape(0);
     const int64_t columns = coordinates_of(shape, layout);
     const std::optional<int64_t> frames = common_frame_count(sample, arguments());
-    Shape given;
-    if (!matrix().is_constant()) {
-      const Shape& node = sample.input_shape(matrix().input());
-      given = node.slice(matrix().is_per_frame(sample) ? 1 : 0, node.rank());
-    } else if (matrix().given()) {
-      given = matrix().constant().shape();
-    }
-    const int64_t rows = rows_of(given, columns);
+    const Shape node = matrix().is_constant() ? Shape() : sample.input_shape(matrix().input());
+    const int64_t rows = rows_of(matrix_shape(node, matrix().is_per_frame(sample)), columns);
     shape[shape.rank() - 1] = rows;
     if (frames && !is_sequence(layout)) {
       shape.insert(0, *frames);
@@ -96,6 +84,14 @@ struct CoordTransform {
 
   std::array<const PerSampleBase*, 3> arguments() const { return {&factors, &offsets, &both}; }
   const PerSample<Tensor>& matrix() const { return both.given() ? both : factors; }
+
+  /// That of one frame's matrix, given that of the node that makes it, if one does.
+  Shape matrix_shape(const Shape& node, bool is_per_frame) const {
+    if (matrix().given() && matrix().is_constant()) {
+      return matrix().constant().shape();
+    }
+    return node.slice(is_per_frame ? 1 : 0, node.rank());
+  }
 
   /// Any extent may be unknown, and then so may the result.
   int64_t rows_of(const Shape& given, int64_t columns) const {

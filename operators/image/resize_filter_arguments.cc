@@ -5,19 +5,6 @@
 #include <cmath>
 
 namespace stoker::operators {
-namespace {
-
-void check_output_size(const Shape& shape) {
-  double elements = 1;
-  for (const int64_t extent : shape) {
-    elements *= extent == kUnknownExtent ? 1 : static_cast<double>(extent);
-  }
-  require(elements <= ResizeFilterArguments::kMaxOutputElements, "the output would have shape ",
-          shape, ", and the limit is ", ResizeFilterArguments::kMaxOutputElements,
-          " elements; ask for a smaller size");
-}
-
-}  // namespace
 
 ResizedAxes::ResizedAxes(const TensorSpec& in)
     : layout(image_layout_of(in, {"HW", "HWC", "FHWC", "FDHWC"})) {
@@ -27,6 +14,27 @@ ResizedAxes::ResizedAxes(const TensorSpec& in)
           "; it must have the axes HW or DHW, together and in that order");
   first = static_cast<int>(found);
   count = static_cast<int>(resized.size());
+}
+
+void ResizeFilterArguments::check_output_size(const Shape& shape) {
+  double elements = 1;
+  for (const int64_t extent : shape) {
+    elements *= extent == kUnknownExtent ? 1 : static_cast<double>(extent);
+  }
+  require(elements <= kMaxOutputElements, "the output would have shape ", shape,
+          ", and the limit is ", kMaxOutputElements, " elements; ask for a smaller size");
+}
+
+kernels::ResampleAxis ResizeFilterArguments::resampled_axis(Sample& sample, int64_t in_extent,
+                                                            const ResizeWindow& window,
+                                                            int index) const {
+  const int64_t extent = window.extents[index];
+  const float start = window.start[index];
+  const float end = window.end[index];
+  const PerSample<Interp>& specific =
+      static_cast<float>(extent) < std::abs(end - start) ? min_filter : mag_filter;
+  return {in_extent, extent, start, end, (specific.given() ? specific : interp_type)(sample),
+          antialias};
 }
 
 TensorSpec ResizeFilterArguments::resized_spec(const TensorSpec& in, const Shape& extents) const {
@@ -44,12 +52,8 @@ void ResizeFilterArguments::output_resized(Sample& sample, const ResizedAxes& ax
   Shape out_shape = in_shape;
   std::array<kernels::ResampleAxis, kernels::Resampling::kMaxAxes> plan;
   for (int i = 0; i < axes.count; ++i) {
-    const int64_t extent = window.extents[i];
-    const bool shrinks = static_cast<float>(extent) < std::abs(window.end[i] - window.start[i]);
-    const PerSample<Interp>& specific = shrinks ? min_filter : mag_filter;
-    const Interp filter = (specific.given() ? specific : interp_type)(sample);
-    plan[i] = {in_shape[axes.first + i], extent, window.start[i], window.end[i], filter, antialias};
-    out_shape[axes.first + i] = extent;
+    plan[i] = resampled_axis(sample, in_shape[axes.first + i], window, i);
+    out_shape[axes.first + i] = window.extents[i];
   }
   check_output_size(out_shape);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stoker/core/image_types.h>
+#include <stoker/kernels/resample/axis_filter.h>
 #include <stoker/operators/image/resize_window.h>
 #include <stoker/pipeline/per_sample.h>
 
@@ -48,6 +49,13 @@ struct ResizeFilterArguments {
         .arg("dtype", &Self::dtype, "The output's dtype: the input's, by default, or float32.")
         .hints({"minibatch_size", "temp_buffer_hint"});
   }
+
+  /// Throws if the known extents pass `kMaxOutputElements`.
+  static void check_output_size(const Shape& shape);
+
+  /// Axis `index` of `window`, with the filter that the arguments choose for it.
+  kernels::ResampleAxis resampled_axis(Sample& sample, int64_t in_extent,
+                                       const ResizeWindow& window, int index) const;
 
   /// The spec of `in` with `extents` on its resized axes.
   TensorSpec resized_spec(const TensorSpec& in, const Shape& extents) const;

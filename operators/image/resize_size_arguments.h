@@ -49,7 +49,8 @@ struct ResizeSizeArguments {
              "When an extent has to be rounded, keep the exact scale and adjust the region about "
              "its centre, rather than adjust the scale.")
         .arg("size_rounding", &Self::size_rounding,
-             "\"truncate\" rounds extents down and adjusts the scale, as torchvision does.")
+             "\"truncate\" rounds extents down and adjusts the scale, as torchvision does. "
+             "\"ceil\" rounds them up likewise.")
         .arg("roi_start", &Self::roi_start,
              "Where the region to resize starts, on the axes of `size`. Outside the image, edge "
              "pixels repeat.")

@@ -24,18 +24,25 @@ float limited(float size, float max_size) {
 }
 
 float length_of(const ResizeRequest& request, float size) {
-  // A size that should be whole may have been computed just short of it.
+  if (request.rounding == SizeRounding::Round || request.keeps_fractions) {
+    return std::abs(size);
+  }
+  // A size that should be whole may have been computed just beside it.
   constexpr double kSlack = 1 + 2e-7;
-  return request.rounding == SizeRounding::Round
-             ? std::abs(size)
-             : static_cast<float>(std::max(std::floor(std::abs(size) * kSlack), 1.0));
+  const double whole = request.rounding == SizeRounding::Ceil ? std::ceil(std::abs(size) / kSlack)
+                                                              : std::floor(std::abs(size) * kSlack);
+  return static_cast<float>(std::max(whole, 1.0));
 }
 
-int64_t whole_extent(float size) {
+int64_t whole_extent(float size, SizeRounding rounding) {
   require(std::abs(size) <= ResizeWindow::kMaxExtent, "a side of the output would be ",
           std::abs(size), " pixels, and the limit is ", ResizeWindow::kMaxExtent,
           "; ask for a smaller size, or set 'max_size'");
-  return std::max<int64_t>(std::llround(std::abs(size)), 1);
+  float length = std::abs(size);
+  if (rounding != SizeRounding::Round) {
+    length = rounding == SizeRounding::Ceil ? std::ceil(length) : std::trunc(length);
+  }
+  return std::max<int64_t>(std::llround(length), 1);
 }
 
 /// Takes the given sizes as they are. Others follow their mean scale, or stay, with `Stretch`.
@@ -92,7 +99,8 @@ std::span<const EnumName> enum_names(ResizeMode /*unused*/) {
 
 std::span<const EnumName> enum_names(SizeRounding /*unused*/) {
   static constexpr EnumName kNames[] = {{SizeRounding::Round, "round"},
-                                        {SizeRounding::Truncate, "truncate"}};
+                                        {SizeRounding::Truncate, "truncate"},
+                                        {SizeRounding::Ceil, "ceil"}};
   return kNames;
 }
 
@@ -106,8 +114,8 @@ void check_overhang(std::string_view name, float position, int64_t extent) {
 int64_t fixed_extent(const ResizeRequest& request, int axis) {
   return request.size[axis] == 0 || keeps_aspect_ratio(request.mode)
              ? kUnknownExtent
-             : whole_extent(
-                   length_of(request, limited(request.size[axis], request.max_size[axis])));
+             : whole_extent(length_of(request, limited(request.size[axis], request.max_size[axis])),
+                            request.rounding);
 }
 
 ResizeWindow resolve(const ResizeRequest& request, const Shape& in_extents) {
@@ -146,14 +154,15 @@ ResizeWindow resolve(const ResizeRequest& request, const Shape& in_extents) {
       continue;
     }
     const float length = length_of(request, size[i]);
-    window.extents[i] = whole_extent(length);
+    window.extents[i] = whole_extent(length, request.rounding);
     if (size[i] < 0) {
       std::swap(window.start[i], window.end[i]);
     }
     if (const auto extent = static_cast<double>(window.extents[i]);
         request.subpixel_scale && extent != length) {
       const double widening = length * kMostWidening > extent ? extent / length : kMostWidening;
-      const double centre = (double{window.start[i]} + window.end[i]) * 0.5;
+      const double share = request.alignment ? (*request.alignment)[i] : 0.5;
+      const double centre = window.start[i] * (1 - share) + window.end[i] * share;
       window.start[i] = static_cast<float>(centre + (window.start[i] - centre) * widening);
       window.end[i] = static_cast<float>(centre + (window.end[i] - centre) * widening);
     }

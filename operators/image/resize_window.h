@@ -4,6 +4,7 @@
 #include <stoker/core/shape.h>
 
 #include <array>
+#include <optional>
 
 namespace stoker::operators {
 
@@ -12,13 +13,13 @@ enum class ResizeMode { Default, Stretch, NotLarger, NotSmaller };
 
 std::span<const EnumName> enum_names(ResizeMode);
 
-/// How a size becomes a whole number of pixels.
-enum class SizeRounding { Round, Truncate };
+/// How a size that is not whole becomes an extent.
+enum class SizeRounding { Round, Truncate, Ceil };
 
 std::span<const EnumName> enum_names(SizeRounding);
 
-/// One value for each resized axis, outermost first. An image leaves the last unused.
-using PerAxis = std::array<float, 3>;
+/// One value for each resized axis, outermost first. The rest are unused.
+using PerAxis = std::array<float, kMaxRank>;
 
 /// The output's extents, and the range of the input that each spans. A range may run backwards.
 struct ResizeWindow {
@@ -45,6 +46,11 @@ struct ResizeRequest {
   ResizeMode mode = ResizeMode::Default;
   bool subpixel_scale = true;
   SizeRounding rounding = SizeRounding::Round;
+  /// Whether the scale is that of the size before `rounding`, as it always is with `Round`.
+  bool keeps_fractions = false;
+  /// The point that stays in place when a region is adjusted, from 0 at its start to 1 at its end.
+  /// By default its centre.
+  std::optional<PerAxis> alignment;
 };
 
 /// The output's extent on `axis` if it is the same for every input, or else `kUnknownExtent`.

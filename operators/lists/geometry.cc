@@ -5,6 +5,7 @@ namespace stoker::operators {
 const std::initializer_list<Builtin> kGeometryOperators = {
     {"coord_flip", schema_of<struct CoordFlip>},
     {"coord_transform", schema_of<struct CoordTransform>},
+    {"experimental.tensor_resize", schema_of<struct TensorResize>},
     {"random_crop_generator", schema_of<struct RandomCropGenerator>},
     {"rotate", schema_of<struct Rotate>},
     {"transforms.combine", schema_of<struct CombineTransforms>},

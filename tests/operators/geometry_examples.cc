@@ -10,12 +10,12 @@ DataNode turning(In x) {
 /// The image's rows as frames, its columns as rows and its channels as columns.
 DataNode rows_as_frames(In x) { return fn("reshape", x.image, {{"layout", "FHW"}}); }
 
-DataNode as_volume(In x) { return fn("reshape", x.image, {{"layout", "DHW"}}); }
+DataNode rows_as_planes(In x) { return fn("reshape", x.image, {{"layout", "DHW"}}); }
 
-DataNode as_floats(In x) { return fn("cast", x.image, {{"dtype", DType::Float32}}); }
+DataNode float_pixels(In x) { return fn("cast", x.image, {{"dtype", DType::Float32}}); }
 
 /// A value for each row of the image.
-DataNode per_row(In x) {
+DataNode mean_per_row(In x) {
   return fn("per_frame", fn("reductions.mean", x.image, {{"axes", {1, 2}}}), {{"replace", true}});
 }
 
@@ -25,14 +25,23 @@ Examples geometry_examples() {
   return {
       {"coord_flip",
        [](In x) {
-         return fn("coord_flip", as_floats(x), {{"flip_z", x.flag}, {"center_x", x.ratio}});
+         return fn("coord_flip", float_pixels(x), {{"flip_z", x.flag}, {"center_x", x.ratio}});
        }},
       {"coord_transform",
        [](In x) { return fn("coord_transform", x.image, {{"M", {1, 0, 0.5, -2, 3, 0.1}}}); }},
       {"coord_transform",
        [](In x) {
          return fn("coord_transform", rows_as_frames(x),
-                   {{"M", x.ratio}, {"T", per_row(x)}, {"dtype", DType::UInt8}});
+                   {{"M", x.ratio}, {"T", mean_per_row(x)}, {"dtype", DType::UInt8}});
+       }},
+      {"experimental.tensor_resize",
+       [](In x) {
+         return fn("experimental.tensor_resize", x.image,
+                   {{"scales", x.flag + 1}, {"alignment", 0}});
+       }},
+      {"experimental.tensor_resize",
+       [](In x) {
+         return fn("experimental.tensor_resize", x.matrix, {{"sizes", 9}, {"axis_names", "t"}});
        }},
       {"random_crop_generator",
        [](In x) { return fn<2>("random_crop_generator", fn("shapes", x.image))[0]; }},
@@ -40,11 +49,11 @@ Examples geometry_examples() {
        [](In x) { return fn("rotate", x.image, {{"angle", x.ratio * 300}, {"fill_value", 9}}); }},
       {"rotate",
        [](In x) {
-         return fn("rotate", rows_as_frames(x), {{"angle", per_row(x)}, {"size", {5, 4}}});
+         return fn("rotate", rows_as_frames(x), {{"angle", mean_per_row(x)}, {"size", {5, 4}}});
        }},
       {"rotate",
        [](In x) {
-         return fn("rotate", as_volume(x),
+         return fn("rotate", rows_as_planes(x),
                    {{"angle", x.ratio * 20},
                     {"axis", {1, 2, 3}},
                     {"keep_size", true},
@@ -59,12 +68,12 @@ Examples geometry_examples() {
        [](In x) { return fn("transforms.crop", {{"from_start", x.ratio}, {"to_end", {4, 5}}}); }},
       {"transforms.rotation", turning},
       {"transforms.scale",
-       [](In x) { return fn("transforms.scale", {{"scale", per_row(x)}, {"ndim", 3}}); }},
+       [](In x) { return fn("transforms.scale", {{"scale", mean_per_row(x)}, {"ndim", 3}}); }},
       {"transforms.shear",
        [](In x) { return fn("transforms.shear", {{"angles", {10, 20}}, {"center", x.ratio}}); }},
       {"transforms.translation",
        [](In x) { return fn("transforms.translation", {{"offset", x.ratio}}); }},
-      {"warp_affine", [](In x) { return fn("warp_affine", {as_floats(x), turning(x)}); }},
+      {"warp_affine", [](In x) { return fn("warp_affine", {float_pixels(x), turning(x)}); }},
       {"warp_affine",
        [](In x) {
          return fn("warp_affine", fn("cast", x.image, {{"dtype", DType::Int64}}),

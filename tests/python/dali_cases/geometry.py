@@ -221,3 +221,74 @@ def random_crop_generator(x):
     shape = np.array([x.integer(50, 300), x.integer(50, 300), 3][: x.integer(2, 3)])
     arguments = x.some(random_area=[0.3, 0.7], random_aspect_ratio=[0.5, 1.5], num_attempts=3)
     return x.fn.random_crop_generator(x.host(lambda: shape), **arguments)
+
+
+def _tensor_resize(x, dtype):
+    rank = x.integer(1, 4)
+    first = x.integer(0, rank - 1)
+    count = x.integer(1, min(3, rank - first))
+    data = x.images("ABDE"[:rank], dtype, (3, 12))
+    arguments = x.some(
+        size_rounding=x.one_of("truncate", "ceil"),
+        subpixel_scale=x.flag(),
+        antialias=x.flag(),
+        interp_type=x.one_of(x.types.INTERP_CUBIC, x.types.INTERP_LANCZOS3),
+        dtype=x.types.FLOAT,
+    )
+    # With some axes left out, DALI misplaces `alignment`, and lets `mode` change those axes too.
+    if count == rank:
+        arguments |= x.some(alignment=x.argument(lambda: _reals(x, count, 0, 1)))
+    elif x.flag():
+        arguments["axes"] = x.rng.permutation(range(first, first + count)).tolist()
+    else:
+        arguments["axis_names"] = "ABDE"[first : first + count]
+    if x.flag():
+        arguments["scales"] = x.argument(lambda: _reals(x, count, *x.one_of((0.4, 2), (-2, -0.4))))
+    else:
+        arguments["sizes"] = x.argument(lambda: _reals(x, count, 2, 20))
+        if count == rank:
+            arguments |= x.some(mode=x.one_of("stretch", "not_larger", "not_smaller"), max_size=15)
+    if x.flag(0.3):
+        corners = x.rng.permutation([_reals(x, count, 0, 0.3), _reals(x, count, 0.7, 1)]).tolist()
+        arguments |= {"roi_start": corners[0], "roi_end": corners[1], "roi_relative": True}
+    return x.fn.experimental.tensor_resize(data, **arguments)
+
+
+# DALI resizes only the first sample of a batch.
+@case(1e-4, seeds=120, batch_size=1)
+def tensor_resize_floats(x):
+    return _tensor_resize(x, "float32")
+
+
+@case(1, batch_size=1)
+def tensor_resize_bytes(x):
+    return _tensor_resize(x, "uint8")
+
+
+@case(1e-4, seeds=80, gpu=False)
+def bbox_rotate(x):
+    counts = [x.integer(0, 6) for _ in range(x.batch_size)]
+    layout, normalized = x.one_of("xyXY", "xyWH"), x.flag()
+
+    def boxes(count):
+        corners, sides = x.rng.uniform(0, 0.7, (count, 2)), x.rng.uniform(0.05, 0.3, (count, 2))
+        second = sides if layout == "xyWH" else corners + sides
+        return (np.hstack([corners, second]) * (1 if normalized else 40)).astype("float32")
+
+    inputs = [x.host([boxes(count) for count in counts])]
+    if x.flag():
+        tail = x.one_of([], [1])
+        inputs.append(x.host([x.array([count, *tail], "int32") for count in counts]))
+    shape_layout = x.one_of("HW", "HWC", "CWH")
+    # DALI truncates a size here and rounds it in `rotate`, so this one is whole.
+    size = x.argument(lambda: [float(x.integer(20, 80)) for _ in range(2)])
+    return x.fn.bbox_rotate(
+        *inputs,
+        angle=x.argument(lambda: x.one_of(x.real(-400, 400), 45.0 * x.integer(-8, 8))),
+        input_shape=x.argument(lambda: [x.integer(30, 60) for _ in shape_layout]),
+        shape_layout=shape_layout,
+        bbox_layout=layout,
+        bbox_normalized=normalized,
+        **x.one_of({}, {"keep_size": True}, {"size": size}),
+        **x.some(mode=x.one_of("fixed", "halfway"), remove_threshold=x.one_of(0.0, x.real(0, 0.9))),
+    )
