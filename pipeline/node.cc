@@ -184,9 +184,19 @@ void settle_branch(Node& node, const Operator& op) {
   }
 }
 
+/// An output that has the name of an optional input is left out when that input is.
+int count_outputs(const Node& node, const Operator& op) {
+  const OperatorSchema& schema = *node.schema;
+  const int listed = std::max<int>(1, static_cast<int>(schema.outputs.size()));
+  int count = op.output_count() > 0 ? op.output_count() : listed;
+  for (size_t absent = node.positional_inputs; absent < schema.inputs.size(); ++absent) {
+    count -= std::ranges::count(schema.outputs, schema.inputs[absent].name, &PortSchema::name);
+  }
+  return count;
+}
+
 void connect(Node& node, const Operator& op) {
-  const int listed = std::max<int>(1, static_cast<int>(node.schema->outputs.size()));
-  node.output_count = op.output_count() > 0 ? op.output_count() : listed;
+  node.output_count = count_outputs(node, op);
   node.depends_on_data = op.reader_arguments() != nullptr || op.kind() == OperatorKind::Feed ||
                          op.kind() == OperatorKind::External;
   // Data may give random numbers their shape or their range, and they are random numbers still.
