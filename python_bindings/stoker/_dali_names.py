@@ -89,7 +89,6 @@ OPERATOR_ALTERNATIVES = _each(
         "jitter sphere water": "use `fn.warp_affine`, or OpenCV's remap in `fn.python_function`",
         "readers.caffe readers.caffe2": "read the LMDB database in `fn.readers.dataset`",
         "readers.sequence": "stack the frames in `fn.readers.dataset`",
-        "ssd_random_crop": "use `fn.random_bbox_crop` and `fn.slice`",
     }
 )
 
