@@ -139,9 +139,7 @@ contrast = _enhancement(_contrast, name="contrast")
 color = _enhancement(_color, name="color")
 
 
-@augmentation(
-    mag_range=(0, 0.9), randomly_negate=True, mag_to_param=sharpness_kernel, param_device="auto"
-)
+@augmentation(mag_range=(0, 0.9), randomly_negate=True, mag_to_param=sharpness_kernel)
 def sharpness(data: Any, kernel: Any) -> Any:
     """Scales the distance from the smoothed image."""
     return fn.experimental.filter(data, kernel)
