@@ -33,7 +33,6 @@ DataNode encode_example_boxes(In x, bool offset) {
 
 }  // namespace
 
-// The GPU test remakes a node for each of its outputs, so random ones with several need a seed.
 Examples detection_examples() {
   return {
       {"bb_flip",
@@ -52,8 +51,7 @@ Examples detection_examples() {
                       {{"scaling", {0.3, 1.0}},
                        {"aspect_ratio", {0.5, 2.0}},
                        {"thresholds", {0.0, 0.1, 0.9}},
-                       {"output_bbox_indices", true},
-                       {"seed", 1}})[0];
+                       {"output_bbox_indices", true}})[0];
        }},
       {"roi_random_crop",
        [](In x) {
@@ -69,10 +67,7 @@ Examples detection_examples() {
        [](In x) {
          const DataNode mask = fn("cast", x.image / 100, {{"dtype", DType::Int16}});
          return fn<3>("segmentation.random_object_bbox", mask,
-                      {{"foreground_prob", x.ratio},
-                       {"k_largest", 3},
-                       {"output_class", true},
-                       {"seed", 1}})[0];
+                      {{"foreground_prob", x.ratio}, {"k_largest", 3}, {"output_class", true}})[0];
        }},
       {"segmentation.select_masks",
        [](In x) {
@@ -82,8 +77,7 @@ Examples detection_examples() {
        }},
       {"ssd_random_crop",
        [](In x) {
-         return fn<3>("ssd_random_crop", {x.image, example_boxes(x), example_box_labels(x)},
-                      {{"seed", 1}})[0];
+         return fn<3>("ssd_random_crop", {x.image, example_boxes(x), example_box_labels(x)})[0];
        }},
   };
 }

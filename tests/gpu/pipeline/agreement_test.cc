@@ -21,7 +21,8 @@ DataNode moved_to(const char* device, const DataNode& data) {
   }
   Arguments arguments = node.arguments;
   arguments.push_back({"device", device});
-  return make_node(*node.schema, inputs, arguments, node.origin)[data.output()];
+  return make_node(*node.schema, inputs, arguments, node.origin,
+                   /*draws_like=*/&node)[data.output()];
 }
 
 DataNode on_gpu(const DataNode& data) {
