@@ -94,3 +94,47 @@ def equalize(x: Inputs) -> Any:
 @benchmark
 def equalize_gray(x: Inputs) -> Any:
     return x.fn.experimental.equalize(x.noise((375, 500), "uint8", "HW"))
+
+
+@benchmark
+def gaussian_noise(x: Inputs) -> Any:
+    return x.fn.noise.gaussian(x.images(), stddev=10)
+
+
+@benchmark
+def gaussian_noise_of_volumes(x: Inputs) -> Any:
+    return x.fn.noise.gaussian(x.volumes(), stddev=0.1)
+
+
+@benchmark
+def salt_and_pepper(x: Inputs) -> Any:
+    return x.fn.noise.salt_and_pepper(x.images())
+
+
+@benchmark
+def salt_and_pepper_per_channel(x: Inputs) -> Any:
+    return x.fn.noise.salt_and_pepper(x.images(), per_channel=True)
+
+
+@benchmark
+def shot_noise(x: Inputs) -> Any:
+    return x.fn.noise.shot(x.noise((128, 128, 3), "uint8", "HWC"))
+
+
+@benchmark
+def jpeg_compression_distortion(x: Inputs) -> Any:
+    # Noise would be far slower to code than any photograph.
+    def smooth() -> Any:
+        return x.rng.randint(0, 256, (15, 20, 3), "uint8").repeat(25, 0).repeat(25, 1)
+
+    return x.fn.jpeg_compression_distortion(x.data(smooth, "HWC"))
+
+
+@benchmark
+def beta(x: Inputs) -> Any:
+    return x.fn.random.beta(alpha=2, beta=5, shape=[1000])
+
+
+@benchmark
+def beta_below_one(x: Inputs) -> Any:
+    return x.fn.random.beta(alpha=0.2, beta=0.2, shape=[1000])

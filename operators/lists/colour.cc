@@ -11,6 +11,11 @@ const std::initializer_list<Builtin> kColourOperators = {
     {"experimental.equalize", schema_of<struct Equalize>},
     {"hsv", schema_of<struct Hsv>},
     {"hue", schema_of<struct Hue>},
+    {"jpeg_compression_distortion", schema_of<struct JpegCompressionDistortion>},
+    {"noise.gaussian", schema_of<struct GaussianNoise>},
+    {"noise.salt_and_pepper", schema_of<struct SaltAndPepperNoise>},
+    {"noise.shot", schema_of<struct ShotNoise>},
+    {"random.beta", schema_of<struct RandomBeta>},
     {"saturation", schema_of<struct Saturation>},
 };
 

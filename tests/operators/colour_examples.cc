@@ -55,6 +55,29 @@ Examples colour_examples() {
          return fn("hsv", cast_to(x.image, DType::Float32), {{"hue", 40}, {"value", x.ratio}});
        }},
       {"hue", [](In x) { return fn("hue", cast_to(x.image, DType::Float16), {{"hue", -100}}); }},
+      {"jpeg_compression_distortion",
+       [](In x) {
+         return fn("jpeg_compression_distortion", two_frames(x.image), {{"quality", x.flag * 70}});
+       }},
+      {"noise.gaussian",
+       [](In x) { return fn("noise.gaussian", x.image, {{"mean", x.ratio}, {"stddev", 30}}); }},
+      {"noise.gaussian",
+       [](In x) { return fn("noise.gaussian", cast_to(x.matrix, DType::Float64)); }},
+      {"noise.salt_and_pepper",
+       [](In x) { return fn("noise.salt_and_pepper", x.image, {{"prob", x.ratio}}); }},
+      {"noise.salt_and_pepper",
+       [](In x) {
+         return fn("noise.salt_and_pepper", fn("transpose", x.image, {{"perm", {0, 2, 1}}}));
+       }},
+      {"noise.salt_and_pepper",
+       [](In x) { return fn("noise.salt_and_pepper", x.matrix, {{"salt_val", x.ratio}}); }},
+      {"noise.shot", [](In x) { return fn("noise.shot", x.image, {{"factor", x.flag * 12}}); }},
+      {"noise.shot",
+       [](In x) {
+         return fn("noise.shot", cast_to(x.matrix, DType::Int32), {{"factor", x.ratio}});
+       }},
+      {"random.beta",
+       [](In x) { return fn("random.beta", x.matrix, {{"alpha", x.ratio}, {"beta", 3}}); }},
       {"saturation",
        [](In x) {
          return fn("saturation", x.image, {{"saturation", x.ratio}, {"dtype", DType::Float32}});

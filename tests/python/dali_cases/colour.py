@@ -1,4 +1,6 @@
-from . import case
+import numpy as np
+
+from . import case, random_case
 
 SPACES = ("RGB", "BGR", "GRAY", "YCbCr")
 RANGES = {
@@ -94,3 +96,55 @@ def equalize(x):
         return noise // x.one_of(2, 3, 40, 200, 255) + x.integer(0, 100)
 
     return x.fn.experimental.equalize(x.data(make, layout))
+
+
+@case()
+def jpeg_compression_distortion(x):
+    images = x.images(x.one_of("HWC", "FHWC"), extents=x.one_of((1, 6), (1, 80)), F=2)
+    quality = x.some(quality=x.argument(lambda: x.integer(-10, 110)))
+    return x.fn.jpeg_compression_distortion(images, **quality)
+
+
+def _each_column(sample):
+    return {f"column {index}": sample[..., index] for index in range(sample.shape[-1])}
+
+
+def _levels(x, dtype):
+    """Columns of different levels, the same in every sample."""
+    levels = np.tile(np.array([0, 3, 20, 100, 126], dtype), (400, 1))
+    return x.data(lambda: levels)
+
+
+@random_case(_each_column, batch_size=20, seeds=6)
+def gaussian_noise(x):
+    data = _levels(x, x.one_of("uint8", "int8", "int32", "float32"))
+    return x.fn.noise.gaussian(data, **x.some(mean=x.real(-9, 9), stddev=x.real(0, 40)))
+
+
+@random_case(_each_column, batch_size=20, seeds=8)
+def shot_noise(x):
+    data = _levels(x, x.one_of("uint8", "int16", "int64", "float32"))
+    return x.fn.noise.shot(data, factor=x.one_of(0.25, 2.0, 9.0, 20.0))
+
+
+def _pixels(sample):
+    return {"first": sample[..., 0], "sum": sample.sum(-1, "float64"), "top": sample[0, 0, 0]}
+
+
+@random_case(_pixels, batch_size=20, seeds=10)
+def salt_and_pepper(x):
+    grey = np.full((20, 20, 3), 50, x.one_of("uint8", "int16", "float32"))
+    arguments = x.some(
+        prob=x.real(0, 1),
+        salt_vs_pepper=x.real(0, 1),
+        salt_val=x.real(60, 200),
+        pepper_val=x.real(0, 40),
+        per_channel=True,
+    )
+    return x.fn.noise.salt_and_pepper(x.data(lambda: grey, x.one_of(None, "HWC")), **arguments)
+
+
+@random_case(lambda sample: {"draws": sample}, batch_size=20, seeds=10, gpu=False)
+def beta(x):
+    shapes = x.some(alpha=10 ** x.real(-1, 2), beta=10 ** x.real(-1, 2), dtype=x.types.FLOAT64)
+    return x.fn.random.beta(shape=[500], **shapes)
