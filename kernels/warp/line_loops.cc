@@ -17,7 +17,7 @@ namespace {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
-LineLoops choose_line_loops(const Patch& /*patch*/, const WarpMap& /*map*/) { return {}; }
+LineLoops choose_line_loops(const WarpPatch& /*patch*/, const WarpMap& /*map*/) { return {}; }
 
 #else
 
@@ -59,7 +59,7 @@ HWY_INLINE Ints to_low_byte(Floats values) {
 
 /// Where the pixels of a line start in the patch, and the weights of their second taps.
 struct Places {
-  Places(const Patch& patch, const PatchLine& line) {
+  Places(const WarpPatch& patch, const PatchLine& line) {
     const bool is_flat = patch.box.shape[0] == 1;
     add_axis<true>(patch, line, 2);
     add_axis<false>(patch, line, 1);
@@ -69,7 +69,7 @@ struct Places {
   }
 
   template <bool kIsFirst>
-  HWY_INLINE void add_axis(const Patch& patch, const PatchLine& line, int axis) {
+  HWY_INLINE void add_axis(const WarpPatch& patch, const PatchLine& line, int axis) {
     const auto step = static_cast<uint64_t>(line.step[axis]);
     HWY_ALIGN uint64_t starts[kLanes / 2];
     for (int64_t lane = 0; lane < kLanes / 2; ++lane) {
@@ -99,7 +99,7 @@ struct Places {
 /// A pixel blends two taps in each of `kRows` rows: two in an image, and four in a volume.
 template <int kRows>
 HWY_INLINE std::array<const std::byte*, kRows> rows_from(const std::byte* first,
-                                                         const Patch& patch) {
+                                                         const WarpPatch& patch) {
   std::array<const std::byte*, kRows> rows{};
   for (int row = 0; row < kRows; ++row) {
     rows[row] = first + row % 2 * patch.strides[1] + row / 2 * patch.strides[0];
@@ -121,7 +121,7 @@ HWY_INLINE auto mix_rows(const Row& row, const Weight& weight) {
 /// The first eight bytes of each row of each pixel, which hold both taps if pixels have up to four.
 template <int kRows>
 struct TapPairs {
-  TapPairs(const Patch& patch, const Places& places, int64_t pixels) {
+  TapPairs(const WarpPatch& patch, const Places& places, int64_t pixels) {
     const auto rows = rows_from<kRows>(patch.data, patch);
     const hn::Full128<uint8_t> both;
     const hn::Full64<uint8_t> one;
@@ -175,7 +175,7 @@ constexpr BytePacking kPackings[] = {BytePacking(1), BytePacking(2), BytePacking
 
 /// Up to four channels of uint8. `kChannels` is 0 for a number that is not fixed.
 template <int kRows, int kChannels>
-void blend_bytes(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
+void blend_bytes(const WarpPatch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
   const int channels = kChannels > 0 ? kChannels : static_cast<int>(patch.channels);
   const Places places(patch, line);
   const TapPairs<kRows> taps(patch, places, line.pixels);
@@ -210,7 +210,7 @@ void blend_bytes(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTR
 }
 
 template <int kRows>
-void blend_one_float(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
+void blend_one_float(const WarpPatch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
   const Places places(patch, line);
   const TapPairs<kRows> taps(patch, places, line.pixels);
   for (int64_t pixel = 0, count = line.pixels; pixel < count; pixel += kLanes) {
@@ -228,7 +228,7 @@ void blend_one_float(const Patch& patch, const PatchLine& line, std::byte* HWY_R
 
 /// Four channels at a time. Those past a pixel's last are overwritten by the next pixel.
 template <int kRows>
-void blend_floats(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
+void blend_floats(const WarpPatch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
   const hn::Full128<float> four;
   const Places places(patch, line);
   const auto rows = rows_from<kRows>(patch.data, patch);
@@ -250,7 +250,7 @@ void blend_floats(const Patch& patch, const PatchLine& line, std::byte* HWY_REST
 
 /// Moves `kBytes` for each pixel, which is enough, or with 0, exactly a pixel.
 template <int kBytes>
-void copy_pixels(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
+void copy_pixels(const WarpPatch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
   const Places places(patch, line);
   const std::byte* in = patch.data;
   const int64_t pixel_bytes = patch.pixel_bytes;
@@ -260,7 +260,7 @@ void copy_pixels(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTR
   }
 }
 
-const std::byte* first_tap(const Patch& patch, const PatchLine& line) {
+const std::byte* first_tap(const WarpPatch& patch, const PatchLine& line) {
   int64_t offset = 0;
   for (int axis = 0; axis < 3; ++axis) {
     offset += std::clamp<int64_t>(whole_part(line.start[axis]), 0, patch.last[axis]) *
@@ -269,13 +269,13 @@ const std::byte* first_tap(const Patch& patch, const PatchLine& line) {
   return patch.data + offset;
 }
 
-void copy_along_row(const Patch& patch, const PatchLine& line, std::byte* out) {
+void copy_along_row(const WarpPatch& patch, const PatchLine& line, std::byte* out) {
   std::memcpy(out, first_tap(patch, line), line.pixels * patch.pixel_bytes);
 }
 
 /// All pixels have the same weights, so channels need not be told apart.
 template <class T, int kRows>
-void blend_along_row(const Patch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
+void blend_along_row(const WarpPatch& patch, const PatchLine& line, std::byte* HWY_RESTRICT out) {
   const hn::Rebind<T, FloatTag> elements;
   const auto rows = rows_from<kRows>(first_tap(patch, line), patch);
   const int64_t channels = patch.channels;
@@ -305,7 +305,7 @@ void blend_along_row(const Patch& patch, const PatchLine& line, std::byte* HWY_R
 }
 
 template <int kRows>
-LineLoops blending_loops(const Patch& patch) {
+LineLoops blending_loops(const WarpPatch& patch) {
   if (patch.dtype == DType::Float32) {
     return {patch.channels == 1 ? blend_one_float<kRows> : blend_floats<kRows>,
             blend_along_row<float, kRows>};
@@ -315,7 +315,7 @@ LineLoops blending_loops(const Patch& patch) {
           blend_along_row<uint8_t, kRows>};
 }
 
-LineLoops choose_line_loops(const Patch& patch, const WarpMap& map) {
+LineLoops choose_line_loops(const WarpPatch& patch, const WarpMap& map) {
   if (map.is_linear) {
     return map.is_volume ? blending_loops<4>(patch) : blending_loops<2>(patch);
   }
@@ -336,7 +336,7 @@ namespace stoker::kernels {
 
 HWY_EXPORT(choose_line_loops);
 
-LineLoops line_loops(const Patch& patch, const WarpMap& map) {
+LineLoops line_loops(const WarpPatch& patch, const WarpMap& map) {
   return HWY_DYNAMIC_DISPATCH(choose_line_loops)(patch, map);
 }
 

@@ -14,9 +14,9 @@ struct PatchLine {
 };
 
 /// The vectorized loops for one patch. Each writes a line in the patch's dtype, with the bits that
-/// `PixelTaps` gives, and may write `Patch::kSlack` bytes more.
+/// `PixelTaps` gives, and may write `WarpPatch::kSlack` bytes more.
 struct LineLoops {
-  using Loop = void (*)(const Patch& patch, const PatchLine& line, std::byte* out);
+  using Loop = void (*)(const WarpPatch& patch, const PatchLine& line, std::byte* out);
 
   Loop any = nullptr;
   /// For a line that steps one pixel to the right, and stays within the patch's width.
@@ -24,6 +24,6 @@ struct LineLoops {
 };
 
 /// Both are null on a processor without vectors.
-LineLoops line_loops(const Patch& patch, const WarpMap& map);
+LineLoops line_loops(const WarpPatch& patch, const WarpMap& map);
 
 }  // namespace stoker::kernels

@@ -22,7 +22,7 @@ void repeat_word(std::byte* out, uint64_t value, int64_t count) {
 /// Copies pixels of the input into a patch.
 class PatchWriter {
  public:
-  PatchWriter(const WarpTask& task, const Patch& patch)
+  PatchWriter(const WarpTask& task, const WarpPatch& patch)
       : task_(task),
         patch_(patch),
         fill_(patch.dtype == DType::Float32 ? std::bit_cast<uint32_t>(task.fill_as_float())
@@ -66,7 +66,7 @@ class PatchWriter {
   }
 
   const WarpTask& task_;
-  const Patch& patch_;
+  const WarpPatch& patch_;
   uint64_t fill_;
   int64_t element_bytes_;
   bool is_dense_;
@@ -74,7 +74,7 @@ class PatchWriter {
 
 }  // namespace
 
-Patch::Patch(const WarpTask& task, const Box& out)
+WarpPatch::WarpPatch(const WarpTask& task, const Box& out)
     : box(task.map.footprint(out)),
       dtype(patch_dtype(task)),
       channels(task.in.shape[3]),
@@ -88,7 +88,7 @@ Patch::Patch(const WarpTask& task, const Box& out)
   }
 }
 
-double Patch::size_bytes() const {
+double WarpPatch::size_bytes() const {
   auto bytes = static_cast<double>(pixel_bytes);
   for (const int64_t extent : box.shape) {
     bytes *= static_cast<double>(extent);
@@ -96,7 +96,7 @@ double Patch::size_bytes() const {
   return bytes;
 }
 
-void Patch::load(const WarpTask& task, Scratchpad& scratchpad) {
+void WarpPatch::load(const WarpTask& task, Scratchpad& scratchpad) {
   int64_t bytes = pixel_bytes;
   for (int axis = 2; axis >= 0; --axis) {
     strides[axis] = static_cast<int32_t>(bytes);

@@ -6,12 +6,12 @@ namespace stoker::kernels {
 
 /// A dense copy of the input that a block of the output reads, with the border written out. A
 /// position that is clamped to it gives the right value, so the loops over pixels check nothing.
-struct Patch {
+struct WarpPatch {
   /// The bytes that may be read after the last pixel.
   static constexpr int64_t kSlack = 64;
 
   /// Plans the copy for `out`, a box of (depth, height, width).
-  Patch(const WarpTask& task, const Box& out);
+  WarpPatch(const WarpTask& task, const Box& out);
 
   /// As a float, since the plan may be too large to carry out.
   double size_bytes() const;

@@ -123,12 +123,12 @@ struct PixelRange {
 /// Writes the rows of one block from its patch.
 class BlockWriter {
  public:
-  BlockWriter(const WarpTask& task, const Patch& patch, LineLoops loops, Scratchpad& scratchpad)
+  BlockWriter(const WarpTask& task, const WarpPatch& patch, LineLoops loops, Scratchpad& scratchpad)
       : task_(task),
         patch_(patch),
         loops_(loops),
-        buffer_(
-            scratchpad.allocate_bytes(PatchLine::kMaxPixels * patch.pixel_bytes + Patch::kSlack)),
+        buffer_(scratchpad.allocate_bytes(PatchLine::kMaxPixels * patch.pixel_bytes +
+                                          WarpPatch::kSlack)),
         fill_(task.fill_as_output()),
         element_bytes_(size_of(task.out.dtype)),
         pixel_bytes_(patch.channels * element_bytes_) {}
@@ -180,7 +180,7 @@ class BlockWriter {
   }
 
   const WarpTask& task_;
-  const Patch& patch_;
+  const WarpPatch& patch_;
   LineLoops loops_;
   std::byte* buffer_;
   uint64_t fill_;
@@ -188,7 +188,7 @@ class BlockWriter {
   int64_t pixel_bytes_;
 };
 
-void warp_with_patch(const WarpTask& task, const Box& block, Patch& patch, LineLoops loops,
+void warp_with_patch(const WarpTask& task, const Box& block, WarpPatch& patch, LineLoops loops,
                      Scratchpad& scratchpad) {
   const Scratchpad::Scope scope(scratchpad);
   patch.load(task, scratchpad);
@@ -207,7 +207,7 @@ void warp_with_patch(const WarpTask& task, const Box& block, Patch& patch, LineL
 }
 
 void warp_block(CpuContext& cpu, const WarpTask& task, const Box& block) {
-  Patch patch(task, block);
+  WarpPatch patch(task, block);
   const auto pixels = static_cast<double>(block.shape.volume());
   const bool is_sparse = patch.channels > kMostPatchChannels ||
                          patch.size_bytes() > kPatchBytesPerElement * pixels * patch.channels;

@@ -4,6 +4,19 @@
 #include <numbers>
 
 namespace stoker::operators {
+namespace {
+
+/// `degrees`, moved as rounding its radians to float32 would. That is what decides in DALI which
+/// axis lies nearest at odd multiples of 45 degrees.
+double with_float_radians(float degrees) {
+  constexpr double kRadiansPerDegree = std::numbers::pi / 180;
+  // Beyond a few turns the rounding would be more than a tie-break.
+  return std::abs(degrees) < 3600
+             ? degrees * static_cast<float>(kRadiansPerDegree) / kRadiansPerDegree
+             : degrees;
+}
+
+}  // namespace
 
 Shape canvas_of_size(std::span<const float> size, int rank) {
   constexpr int64_t kMaxExtent = int64_t{1} << 24;
@@ -26,14 +39,6 @@ std::array<double, 3> center_of(const Shape& extents) {
     center[axis] = static_cast<double>(extents[extents.rank() - 1 - axis]) / 2;
   }
   return center;
-}
-
-double with_float_radians(float degrees) {
-  constexpr double kRadiansPerDegree = std::numbers::pi / 180;
-  // Beyond a few turns the rounding would be more than a tie-break.
-  return std::abs(degrees) < 3600
-             ? degrees * static_cast<float>(kRadiansPerDegree) / kRadiansPerDegree
-             : degrees;
 }
 
 void RotatedCanvas::include(float degrees, std::span<const float> axis) {

@@ -39,8 +39,4 @@ class RotatedCanvas {
   std::array<int64_t, 3> votes_for_odd_{};
 };
 
-/// `degrees`, moved as rounding its radians to float32 would. That is what decides in DALI which
-/// axis lies nearest at odd multiples of 45 degrees.
-double with_float_radians(float degrees);
-
 }  // namespace stoker::operators

@@ -3,6 +3,7 @@
 namespace stoker::operators {
 
 const std::initializer_list<Builtin> kGeometryOperators = {
+    {"bbox_rotate", schema_of<struct BboxRotate>},
     {"coord_flip", schema_of<struct CoordFlip>},
     {"coord_transform", schema_of<struct CoordTransform>},
     {"experimental.tensor_resize", schema_of<struct TensorResize>},

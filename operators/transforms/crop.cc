@@ -38,12 +38,12 @@ struct CropTransform : TransformOperator<CropTransform> {
       return point_of(name, corners[index].empty() ? std::span(&unit, 1) : corners[index],
                       mapping.dimensions());
     };
-    Point from[] = {corner("from_start", 0), corner("from_end", 1)};
-    Point to[] = {corner("to_start", 2), corner("to_end", 3)};
+    TransformPoint from[] = {corner("from_start", 0), corner("from_end", 1)};
+    TransformPoint to[] = {corner("to_start", 2), corner("to_end", 3)};
     for (int axis = 0; axis < mapping.dimensions(); ++axis) {
       require(from[0][axis] != from[1][axis], "'from_start' and 'from_end' are both ",
               from[0][axis], " in coordinate ", axis, "; the box must not be empty");
-      for (Point* box : {from, to}) {
+      for (TransformPoint* box : {from, to}) {
         if (absolute && box[0][axis] > box[1][axis]) {
           std::swap(box[0][axis], box[1][axis]);
         }

@@ -24,7 +24,7 @@ struct ScaleTransform : TransformOperator<ScaleTransform> {
     const std::span<const float> given = values(scale);
     Affine scaling(
         dimensions_of({given.size(), values(center).size()}, ndim.value_or(given_dimensions)));
-    const Point factors = point_of("scale", given, scaling.dimensions());
+    const TransformPoint factors = point_of("scale", given, scaling.dimensions());
     for (int axis = 0; axis < scaling.dimensions(); ++axis) {
       scaling.at(axis, axis) = factors[axis];
     }

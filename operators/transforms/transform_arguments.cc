@@ -35,11 +35,11 @@ void write_matrix(const Affine& transform, const TensorView& out) {
 
 }  // namespace
 
-Point point_of(std::string_view name, std::span<const float> values, int dimensions) {
+TransformPoint point_of(std::string_view name, std::span<const float> values, int dimensions) {
   require(values.size() == 1 || std::ssize(values) == dimensions, "'", name,
           "' must have one value for all coordinates, or one for each of ", dimensions, ", but is ",
           values);
-  Point point{};
+  TransformPoint point{};
   for (int axis = 0; axis < dimensions; ++axis) {
     point[axis] = values[values.size() == 1 ? 0 : axis];
     require(std::isfinite(point[axis]), "'", name, "' must be finite, but is ", values);
@@ -52,7 +52,7 @@ Affine about_center(const Affine& transform, const PerSample<std::vector<float>>
   if (!center.given()) {
     return transform;
   }
-  const Point fixed = point_of("center", values(center), transform.dimensions());
+  const TransformPoint fixed = point_of("center", values(center), transform.dimensions());
   return transform.taking(fixed, fixed);
 }
 

@@ -7,10 +7,10 @@
 namespace stoker::operators {
 
 /// A value for each coordinate.
-using Point = std::array<double, Affine::kMaxDimensions>;
+using TransformPoint = std::array<double, Affine::kMaxDimensions>;
 
 /// `values`, of which there must be `dimensions`, or one for all. They must be finite.
-Point point_of(std::string_view name, std::span<const float> values, int dimensions);
+TransformPoint point_of(std::string_view name, std::span<const float> values, int dimensions);
 
 /// `transform`, moved so that it leaves the point `center` in place, if that is given.
 Affine about_center(const Affine& transform, const PerSample<std::vector<float>>& center,

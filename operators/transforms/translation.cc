@@ -17,7 +17,7 @@ struct TranslationTransform : TransformOperator<TranslationTransform> {
   Affine make(const FrameValues& values, int64_t given_dimensions) const {
     const std::span<const float> offsets = values(offset);
     const Affine identity(dimensions_of({offsets.size()}, given_dimensions));
-    return identity.taking(Point{}, point_of("offset", offsets, identity.dimensions()));
+    return identity.taking(TransformPoint{}, point_of("offset", offsets, identity.dimensions()));
   }
 };
 

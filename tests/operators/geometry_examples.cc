@@ -23,6 +23,13 @@ DataNode mean_per_row(In x) {
 
 Examples geometry_examples() {
   return {
+      {"bbox_rotate",
+       [](In x) {
+         const DataNode boxes = fn("transpose", x.matrix, {{"perm", {1, 0}}});
+         return fn<2>(
+             "bbox_rotate", {boxes, boxes},
+             {{"angle", x.ratio * 200}, {"input_shape", {8, 9}}, {"bbox_normalized", false}})[0];
+       }},
       {"coord_flip",
        [](In x) {
          return fn("coord_flip", float_pixels(x), {{"flip_z", x.flag}, {"center_x", x.ratio}});

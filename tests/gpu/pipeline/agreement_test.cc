@@ -27,9 +27,16 @@ DataNode moved_to(const char* device, const DataNode& data) {
 
 DataNode on_gpu(const DataNode& data) {
   const OperatorSchema& schema = *data.producer()->schema;
-  constexpr std::string_view kOnlyOnCpu[] = {
-      "audio_resample",  "decoders.audio", "decoders.numpy",   "experimental.peek_image_shape",
-      "external_source", "io.file.read",   "peek_image_shape", "transforms.combine"};
+  constexpr std::string_view kOnlyOnCpu[] = {"audio_resample",
+                                             "bbox_rotate",
+                                             "decoders.audio",
+                                             "decoders.numpy",
+                                             "experimental.peek_image_shape",
+                                             "external_source",
+                                             "io.file.read",
+                                             "peek_image_shape",
+                                             "random_crop_generator",
+                                             "transforms.combine"};
   if (std::ranges::count(kOnlyOnCpu, schema.name) > 0) {
     return data.gpu();
   }

@@ -280,15 +280,23 @@ def bbox_rotate(x):
         tail = x.one_of([], [1])
         inputs.append(x.host([x.array([count, *tail], "int32") for count in counts]))
     shape_layout = x.one_of("HW", "HWC", "CWH")
+
+    def shape():
+        return [x.integer(30, 60) for _ in shape_layout]
+
     # DALI truncates a size here and rounds it in `rotate`, so this one is whole.
     size = x.argument(lambda: [float(x.integer(20, 80)) for _ in range(2)])
+    mode = x.one_of("expand", "fixed", "halfway")
+    # At 45 degrees, DALI's rounding errors decide whether the other modes swap a box's sides.
+    step = 45.0 if mode == "expand" else 90.0
     return x.fn.bbox_rotate(
         *inputs,
-        angle=x.argument(lambda: x.one_of(x.real(-400, 400), 45.0 * x.integer(-8, 8))),
-        input_shape=x.argument(lambda: [x.integer(30, 60) for _ in shape_layout]),
+        angle=x.argument(lambda: x.one_of(x.real(-400, 400), step * x.integer(-4, 4))),
+        input_shape=x.host(lambda: np.int64(shape())) if x.flag() else shape(),
         shape_layout=shape_layout,
         bbox_layout=layout,
         bbox_normalized=normalized,
         **x.one_of({}, {"keep_size": True}, {"size": size}),
-        **x.some(mode=x.one_of("fixed", "halfway"), remove_threshold=x.one_of(0.0, x.real(0, 0.9))),
+        mode=mode,
+        **x.some(remove_threshold=x.one_of(0.0, x.real(0, 0.9))),
     )
