@@ -27,8 +27,12 @@ HWY_INLINE Ints round_to_byte(Floats values) {
   const FloatTag d;
   const IntTag di;
   const Floats least = hn::Set(d, 0.25F);  // Not zero, which the nudge would make subnormal.
-  const Floats clamped =
-      hn::IfThenElse(hn::Gt(values, least), hn::Min(values, hn::Set(d, 255)), least);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  const Floats raised = hn::Max(values, least);  // For NaN, x86 gives the second operand.
+#else
+  const Floats raised = hn::IfThenElse(hn::Gt(values, least), values, least);
+#endif
+  const Floats clamped = hn::Min(raised, hn::Set(d, 255));
   // The sum rounds to even, so ties are first moved up.
   const Ints nudged = hn::Or(hn::BitCast(di, clamped), hn::Set(di, 1));
   return hn::BitCast(di, hn::Add(hn::BitCast(d, nudged), hn::Set(d, 0x1p23F)));

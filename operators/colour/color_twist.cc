@@ -53,7 +53,8 @@ struct ColourChange {
                "Three channels on the last axis. A sequence may have arguments for each frame.")
         .arg("image_type", &ColourChange::image_type, "The order of the channels: RGB or BGR.")
         .arg("dtype", &ColourChange::dtype,
-             "The output's dtype, or if None the input's. Values are not rescaled to suit it.");
+             "The output's dtype: by default the input's, but uint8 in `hsv`. Values are not "
+             "rescaled to suit it.");
   }
 
   void validate() const {
