@@ -33,7 +33,7 @@ std::vector<double> reference(const NormalizeTask& task) {
   return values;
 }
 
-void expect_values(const ConstTensorView& out, const std::vector<double>& expected) {
+void expect_normalized(const ConstTensorView& out, const std::vector<double>& expected) {
   const double relative = out.dtype == DType::Float16 ? 1e-3 : 1e-5;
   for (int64_t i = 0; i < std::ssize(expected); ++i) {
     const double tolerance = is_integer(out.dtype) ? 0.501 : relative * (1 + std::abs(expected[i]));
@@ -67,7 +67,7 @@ TEST(Normalize, MatchesAPlainLoopOverEverySetOfAxes) {
       for_each_simd_target([&] {
         std::ranges::fill(out.view().bytes(), std::byte{0x7f});
         kernels::run(cpu, task);
-        expect_values(out.view(), expected);
+        expect_normalized(out.view(), expected);
       });
       ASSERT_EQ(cpu.scratchpad().used(), 0);
     }
@@ -84,7 +84,7 @@ TEST(Normalize, SharesALargeSampleAmongThreadsWithTheSameResult) {
     const NormalizeTask task{{&in, 1}, {&out.view(), 1}, reduced_by_mask(shape, mask)};
     CpuContext forward;
     kernels::run(forward, task);
-    expect_values(out.view(), reference(task));
+    expect_normalized(out.view(), reference(task));
     const std::vector<std::byte> first = out.snapshot();
     BackwardContext backward;
     kernels::run(backward, task);
