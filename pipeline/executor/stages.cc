@@ -3,6 +3,7 @@
 #include <stoker/pipeline/executor/stages.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace stoker {
@@ -40,12 +41,15 @@ struct Phase {
   friend auto operator<=>(const Phase&, const Phase&) = default;
 };
 
-Phase earliest_phase(const Plan& plan, const Plan::Step& step, const std::vector<Phase>& phases) {
+Phase earliest_phase(const Plan& plan, const Plan::Step& step, const std::vector<Phase>& phases,
+                     Phase phase) {
   const Kind kind = kind_of(step);
   if (kind == Kind::External && step.inputs.empty() && step.branch == Plan::kNoBranch) {
     return {.number = -1};  // Bad samples of the first stage are the cheapest to substitute.
   }
-  Phase phase = step.branch == Plan::kNoBranch ? Phase{} : phases[plan.deciders[step.branch]];
+  if (step.branch != Plan::kNoBranch) {
+    phase = std::max(phase, phases[plan.deciders[step.branch]]);
+  }
   for (const int input : step.inputs) {
     const int producer = plan.values[input].producer;
     const Phase before = phases[producer];
@@ -59,13 +63,37 @@ Phase earliest_phase(const Plan& plan, const Plan::Step& step, const std::vector
   return phase;
 }
 
-/// Puts each step in the earliest stage that its inputs allow, and returns each step's stage.
-std::vector<int> assign_stages(Plan& plan) {
+/// Its result, such as a permutation, is void once a bad sample has been skipped.
+bool depends_on_batch_size(const Plan::Step& step) {
+  return step.kind == OperatorKind::Batch && step.inputs.empty();
+}
+
+/// Each step's earliest phase, with those that `depends_on_batch_size` not before `settled`.
+std::vector<Phase> find_phases(const Plan& plan, const Phase& settled) {
   std::vector<Phase> phases;
   phases.reserve(plan.steps.size());
   for (const Plan::Step& step : plan.steps) {
-    phases.push_back(earliest_phase(plan, step, phases));
+    phases.push_back(
+        earliest_phase(plan, step, phases, depends_on_batch_size(step) ? settled : Phase{}));
   }
+  return phases;
+}
+
+/// The phase after all that may skip a sample, and need not wait for the batch's size.
+Phase settled_phase(const Plan& plan) {
+  const Phase never{std::numeric_limits<int>::max() / 2};
+  Phase settled;
+  for (const Phase& phase : find_phases(plan, never)) {
+    if (phase < never && !phase.is_gpu) {
+      settled = std::max(settled, {phase.round, false, phase.number + 1});
+    }
+  }
+  return settled;
+}
+
+/// Puts each step in the earliest stage that its inputs allow, and returns each step's stage.
+std::vector<int> assign_stages(Plan& plan) {
+  const std::vector<Phase> phases = find_phases(plan, settled_phase(plan));
 
   std::vector<int> order(plan.steps.size());
   std::iota(order.begin(), order.end(), 0);
