@@ -51,6 +51,12 @@ void from_amplitudes(std::span<const float> in, const TensorView& out) {
 
 void downmix(std::span<const float> in, int64_t channels, std::span<float> out) {
   const float weight = 1 / static_cast<float>(channels);
+  if (channels == 2) {  // A fixed number lets the compiler vectorize.
+    for (size_t frame = 0; frame < out.size(); ++frame) {
+      out[frame] = (in[2 * frame] + in[2 * frame + 1]) * weight;
+    }
+    return;
+  }
   for (int64_t frame = 0; frame < std::ssize(out); ++frame) {
     float sum = 0;
     for (const float value : in.subspan(frame * channels, channels)) {

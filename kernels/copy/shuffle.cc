@@ -9,6 +9,7 @@
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "stoker/kernels/copy/shuffle.cc"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -72,8 +73,10 @@ int64_t gather_columns(const CopyBlock& block, std::span<const int64_t> offsets)
   for (int64_t y = 0; y < rows.extent; ++y) {
     const std::byte* from = in + y * rows.in_stride;
     std::byte* to = out + y * rows.out_stride;
+    const std::byte* ahead = block.next_row(y);
 #pragma GCC unroll 2
     for (int64_t x = 0; x < last; x += step) {
+      hwy::Prefetch(ahead + x * gap);
       store(hn::TableLookupBytes(load(from + (x * columns.in_stride - lead)), table),
             to + x * pixel);
     }

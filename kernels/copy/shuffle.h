@@ -2,6 +2,7 @@
 
 #include <stoker/kernels/copy/copy_plan.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,6 +16,13 @@ struct CopyBlock {
   CopyAxis rows;
   CopyAxis columns;
   CopyAxis channels;
+
+  /// The input's lowest column in the row after `row`, or in the last. A processor does not foresee
+  /// rows that are each read backwards, so they are prefetched from there upwards.
+  const std::byte* next_row(int64_t row) const {
+    return in + (std::min(row + 1, rows.extent - 1) * rows.in_stride +
+                 std::min<int64_t>((columns.extent - 1) * columns.in_stride, 0));
+  }
 };
 
 /// A matrix to be transposed into a buffer. Each of its lines has `length` adjacent items.

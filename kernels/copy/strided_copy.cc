@@ -40,6 +40,22 @@ void copy_items(const CopyBlock& block, int64_t first) {
   });
 }
 
+// The same for whole rows of one channel that are read backwards.
+void copy_reversed_items(const CopyBlock& block) {
+  with_item_mover(block.item_bytes, [&block](auto move) {
+    const auto [out, in, item_bytes, rows, columns, channels] = block;
+    for (int64_t y = 0; y < rows.extent; ++y) {
+      const std::byte* from = in + y * rows.in_stride;
+      std::byte* to = out + y * rows.out_stride;
+      const std::byte* ahead = block.next_row(y);
+      for (int64_t x = 0; x < columns.extent; ++x) {
+        __builtin_prefetch(ahead - x * columns.in_stride);
+        move(to + x * columns.out_stride, from + x * columns.in_stride);
+      }
+    }
+  });
+}
+
 void repeat_item(std::byte* out, const std::byte* item, int64_t item_bytes, int64_t count) {
   const auto size = static_cast<size_t>(item_bytes);
   const size_t total = size * static_cast<size_t>(count);
@@ -84,7 +100,12 @@ void copy_block(const CopyBlock& block) {
     fill_rows(block);
   } else {
     constexpr std::array<int64_t, 1> kOneItem = {0};
-    copy_items(block, gather_columns(block, kOneItem));
+    const int64_t first = gather_columns(block, kOneItem);
+    if (first == 0 && columns.in_stride < 0) {
+      copy_reversed_items(block);
+    } else {
+      copy_items(block, first);
+    }
   }
 }
 

@@ -111,6 +111,10 @@ struct RandomChoice : Draws {
       return;
     }
     const size_t entry_bytes = choices.size_bytes() / count;
+    if (!p.given()) {
+      fill_with_picks(out.bytes(), choices.bytes(), entry_bytes, rng);
+      return;
+    }
     for (auto rest = out.bytes(); !rest.empty(); rest = rest.subspan(entry_bytes)) {
       std::memcpy(rest.data(), choices.data + pick() * entry_bytes, entry_bytes);
     }

@@ -1,6 +1,9 @@
 #include <stoker/operators/random/draws.h>
 
+#include <stoker/kernels/copy/item_mover.h>
 #include <stoker/operators/tensor/shape_argument.h>
+
+#include <bit>
 
 namespace stoker::operators {
 
@@ -22,6 +25,30 @@ std::optional<TensorSpec> Draws::infer_spec(const InputSpecs& inputs, DType dtyp
 Shape Draws::shape_for(Sample& sample, int shape_like_input) const {
   return sample.input_count() > shape_like_input ? sample.input_shape(shape_like_input)
                                                  : to_shape(shape(sample));
+}
+
+void fill_with_picks(std::span<std::byte> out, std::span<const std::byte> entries,
+                     size_t entry_bytes, Rng& rng) {
+  if (out.empty()) {
+    return;
+  }
+  const uint64_t count = entries.size() / entry_bytes;
+  const uint64_t mask = std::bit_ceil(count) - 1;
+  const bool is_wide = mask > UINT32_MAX;
+  std::array<uint64_t, 256> picks;
+  while (!out.empty()) {
+    const size_t wanted = std::min(picks.size(), out.size() / entry_bytes);
+    // As `Rng::below`, whose branch on each rejected number costs more than drawing it.
+    for (size_t kept = 0; kept < wanted; kept += picks[kept] < count ? 1 : 0) {
+      picks[kept] = (is_wide ? rng.next_u64() : rng.next_u32()) & mask;
+    }
+    kernels::with_item_mover(static_cast<int64_t>(entry_bytes), [&](auto move) {
+      for (size_t index = 0; index < wanted; ++index) {
+        move(out.data() + index * entry_bytes, entries.data() + picks[index] * entry_bytes);
+      }
+    });
+    out = out.subspan(wanted * entry_bytes);
+  }
 }
 
 }  // namespace stoker::operators

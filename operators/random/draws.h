@@ -33,6 +33,10 @@ struct Draws {
   Shape shape_for(Sample& sample, int shape_like_input = 0) const;
 };
 
+/// Fills `out` with entries of `entry_bytes`, each the one of `entries` that `rng.below` picks.
+void fill_with_picks(std::span<std::byte> out, std::span<const std::byte> entries,
+                     size_t entry_bytes, Rng& rng);
+
 /// Sets each element of `out`, in order, to `draw()` converted to its type.
 template <class Draw>
 void fill_with_draws(const TensorView& out, Draw draw) {

@@ -11,14 +11,11 @@ void check_values(const ConstTensorView& values) {
           "'values' must be a list of at least one number, but has shape ", values.shape);
 }
 
-void fill_from_values(const TensorView& out, const ConstTensorView& values, Rng& rng) {
-  const auto count = static_cast<uint64_t>(values.size());
-  const int64_t value_size = size_of(values.dtype);
-  const int64_t element_size = size_of(out.dtype);
-  for (int64_t index = 0, size = out.size(); index < size; ++index) {
-    kernels::convert(values.data + rng.below(count) * value_size, values.dtype,
-                     out.data + index * element_size, out.dtype, 1);
-  }
+void fill_from_values(const TensorView& out, const ConstTensorView& values, Rng& rng,
+                      Scratchpad& scratchpad) {
+  const TensorView picked = scratchpad.tensor(values.dtype, out.shape);
+  fill_with_picks(picked.bytes(), values.bytes(), size_of(values.dtype), rng);
+  kernels::convert(picked, out);
 }
 
 }  // namespace
@@ -57,7 +54,7 @@ struct RandomUniform : Draws {
     if (values.given()) {
       const ConstTensorView list = values(sample);
       check_values(list);
-      fill_from_values(sample.output(0, shape_for(sample)), list, rng);
+      fill_from_values(sample.output(0, shape_for(sample)), list, rng, sample.cpu().scratchpad());
     } else {
       const std::span<const double> ends = range(sample);
       check_uniform_range(ends, dtype);
