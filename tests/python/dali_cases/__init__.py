@@ -1,7 +1,7 @@
 """Graphs with random arguments and shapes, which Stoker and DALI both run.
 
 Each module here holds the cases of one family of operators. They are imported by DALI's
-interpreter too, so they use nothing but NumPy and what `Draw` gives them.
+interpreter too, so they use nothing but NumPy, Pillow and what `Draw` gives them.
 """
 
 import importlib

@@ -2,7 +2,8 @@ import itertools
 
 import numpy as np
 import pytest
-from shard_support import RECORD_IO_SIGNATURE, epoch_of, open_reader, record_io, split_bad
+from shard_formats import RECORD_IO_SIGNATURE, record_io
+from shard_support import epoch_of, open_reader, split_bad
 
 import stoker
 from stoker import fn

@@ -5,7 +5,8 @@ import zlib
 
 import numpy as np
 import pytest
-from shard_support import epoch_of, example, masked_crc, open_reader, split_bad, tfrecord
+from shard_formats import example, masked_crc, tfrecord
+from shard_support import epoch_of, open_reader, split_bad
 
 import stoker
 from stoker import fn

@@ -10,7 +10,8 @@ import zipfile
 
 import numpy as np
 import pytest
-from shard_support import epoch_of, open_reader, split_bad, write_tar
+from shard_formats import write_tar
+from shard_support import epoch_of, open_reader, split_bad
 from support import build
 
 import stoker

@@ -1,0 +1,65 @@
+import io
+import json
+import tarfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import Inputs, benchmark
+from ._files import folder_of, picture, volume
+
+COUNT = 64
+
+
+def _pictures(x: Inputs) -> Path:
+    return folder_of(dict.fromkeys((f"class/{n}.jpg" for n in range(COUNT)), picture(x)))
+
+
+@benchmark
+def file(x: Inputs) -> Any:
+    return x.fn.readers.file(file_root=str(_pictures(x)))
+
+
+@benchmark
+def file_read(x: Inputs) -> Any:
+    paths = iter(sorted(_pictures(x).glob("*/*")))
+    return x.fn.io.file.read(x.data(lambda: np.frombuffer(bytes(next(paths)), "uint8").copy()))
+
+
+@benchmark
+def numpy(x: Inputs) -> Any:
+    return x.fn.readers.numpy(file_root=str(folder_of({f"{n}.npy": volume() for n in range(16)})))
+
+
+@benchmark
+def numpy_region(x: Inputs) -> Any:
+    folder = folder_of({f"{n}.npy": volume() for n in range(16)})
+    return x.fn.readers.numpy(file_root=str(folder), roi_start=[8, 8, 8], roi_shape=[32, 32, 32])
+
+
+@benchmark
+def coco(x: Inputs) -> Any:
+    images = [
+        {"id": n, "file_name": f"class/{n}.jpg", "width": 500, "height": 375} for n in range(COUNT)
+    ]
+    boxes = [
+        {"id": n, "image_id": n % COUNT, "category_id": 1, "bbox": [10, 20, 100, 200]}
+        for n in range(7 * COUNT)
+    ]
+    path = _pictures(x) / "annotations.json"
+    path.write_text(json.dumps({"images": images, "annotations": boxes, "categories": [{"id": 1}]}))
+    return x.fn.readers.coco(file_root=str(path.parent), annotations_file=str(path), ratio=True)
+
+
+@benchmark
+def webdataset(x: Inputs) -> Any:
+    path, members = folder_of({}) / "shard.tar", {"jpg": picture(x), "cls": b"7"}
+    with tarfile.open(path, "w", format=tarfile.GNU_FORMAT) as archive:
+        for number in range(COUNT):
+            for extension, data in members.items():
+                info = tarfile.TarInfo(f"{number}.{extension}")
+                info.size = len(data)
+                archive.addfile(info, io.BytesIO(data))
+    # Otherwise DALI returns addresses in a mapping, and leaves the reading to the next operator.
+    return x.fn.readers.webdataset(paths=str(path), ext=list(members), dont_use_mmap=True)
