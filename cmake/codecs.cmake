@@ -35,6 +35,17 @@ stoker_optional_codec(AVIF avif_codec.cc avif/avif.h avif)
 # Before 2.5, OpenJPEG could not be told to refuse a truncated file.
 stoker_optional_codec(JPEG2000 jpeg2000_codec.cc openjpeg.h openjp2 openjpeg-2.5 openjpeg-2.6)
 
+# Only its C++ header is used. It is optional because conda-forge has no package of it.
+option(STOKER_FFT "Compute spectra on the CPU if KISS FFT is found" ON)
+find_path(STOKER_FFT_INCLUDE_DIR kissfft/kissfft.hh)
+if(STOKER_FFT AND STOKER_FFT_INCLUDE_DIR)
+  target_include_directories(codec_libraries INTERFACE ${STOKER_FFT_INCLUDE_DIR})
+  set_source_files_properties(kernels/dsp/transform_frames.cc PROPERTIES
+    COMPILE_DEFINITIONS STOKER_HAS_FFT)
+else()
+  message(STATUS "Building without spectra on the CPU, which need KISS FFT")
+endif()
+
 # Skylake and its successors do not cache a jump that touches a 32-byte boundary. Unless the
 # assembler avoids those, the JPEG decoder's speed moves by 5% or more with where it is linked.
 include(CheckCXXCompilerFlag)

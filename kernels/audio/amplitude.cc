@@ -7,28 +7,21 @@
 #include <cmath>
 
 namespace stoker::kernels::audio {
-namespace {
 
-/// An integer is `silence + amplitude * full_scale`.
-struct IntegerScale {
-  explicit IntegerScale(DType dtype) {
+FullScale::FullScale(DType dtype) {
+  if (is_integer(dtype)) {
     const double half_range = std::ldexp(1.0, 8 * static_cast<int>(size_of(dtype)) - 1);
-    full_scale = static_cast<float>(half_range - (is_unsigned_integer(dtype) ? 0.5 : 1));
-    silence = is_unsigned_integer(dtype) ? full_scale : 0;
+    peak = static_cast<float>(half_range - (is_unsigned_integer(dtype) ? 0.5 : 1));
+    silence = is_unsigned_integer(dtype) ? peak : 0;
   }
-
-  float full_scale;
-  float silence;
-};
-
-}  // namespace
+}
 
 void to_amplitudes(const ConstTensorView& in, std::span<float> out) {
   to_float(in.data, in.dtype, out.data(), std::ssize(out));
   if (is_integer(in.dtype)) {
-    const IntegerScale scale(in.dtype);
+    const FullScale scale(in.dtype);
     for (float& value : out) {
-      value = (value - scale.silence) / scale.full_scale;
+      value = (value - scale.silence) / scale.peak;
     }
   }
 }
@@ -38,12 +31,12 @@ void from_amplitudes(std::span<const float> in, const TensorView& out) {
     from_float(in.data(), out.data, out.dtype, std::ssize(in));
     return;
   }
-  const IntegerScale scale(out.dtype);
+  const FullScale scale(out.dtype);
   std::array<float, 1024> tile;
   for (int64_t start = 0; start < std::ssize(in); start += std::ssize(tile)) {
     const int64_t count = std::min(std::ssize(tile), std::ssize(in) - start);
     for (int64_t index = 0; index < count; ++index) {
-      tile[index] = scale.silence + in[start + index] * scale.full_scale;
+      tile[index] = scale.silence + in[start + index] * scale.peak;
     }
     from_float(tile.data(), out.data + start * size_of(out.dtype), out.dtype, count);
   }

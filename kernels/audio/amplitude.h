@@ -9,6 +9,14 @@
 
 namespace stoker::kernels::audio {
 
+/// A sample is `silence + amplitude * peak`.
+struct FullScale {
+  explicit FullScale(DType dtype);
+
+  float peak = 1;
+  float silence = 0;
+};
+
 /// Converts samples of any dtype to as many floats.
 void to_amplitudes(const ConstTensorView& in, std::span<float> out);
 

@@ -1,6 +1,7 @@
 #include <stoker/kernels/audio/resample.h>
 
 #include <stoker/core/error.h>
+#include <stoker/kernels/audio/amplitude.h>
 
 #include <soxr.h>
 
@@ -29,9 +30,8 @@ void check_soxr(soxr_error_t error) {
 }
 
 Soxr make_soxr(const Resampling& resampling, int64_t channels) {
-  // Quality 50 is libsoxr's default. Each 25 more halves the band between passing and stopping.
   soxr_quality_spec_t quality = soxr_quality_spec(SOXR_HQ, 0);
-  quality.passband_end = 1 - (1 - quality.passband_end) * std::exp2((50 - resampling.quality) / 25);
+  quality.passband_end = passband_end(resampling.quality);
   const soxr_runtime_spec_t one_thread = soxr_runtime_spec(1);
   soxr_error_t error = nullptr;
   Soxr resampler(soxr_create(resampling.in_rate, resampling.out_rate, channels, &error, nullptr,
@@ -40,7 +40,21 @@ Soxr make_soxr(const Resampling& resampling, int64_t channels) {
   return resampler;
 }
 
+std::span<const float> as_amplitudes(const ConstTensorView& in, Scratchpad& scratchpad) {
+  if (in.dtype == DType::Float32) {
+    return in.values<float>();
+  }
+  const std::span<float> amplitudes = scratchpad.allocate<float>(in.size());
+  to_amplitudes(in, amplitudes);
+  return amplitudes;
+}
+
 }  // namespace
+
+double passband_end(double quality) {
+  // Quality 50 is libsoxr's default. Each 25 more halves the band between passing and stopping.
+  return 1 - (1 - soxr_quality_spec(SOXR_HQ, 0).passband_end) * std::exp2((50 - quality) / 25);
+}
 
 int64_t Resampling::length(int64_t frames) const {
   return static_cast<int64_t>(std::ceil(static_cast<double>(frames) * out_rate / in_rate));
@@ -70,6 +84,19 @@ void resample(const Resampling& resampling, int64_t channels, std::span<const fl
                             out.size() / channels, &made));
     in = in.subspan(std::min(in.size(), taken * channels));
     out = out.subspan(made * channels);
+  }
+}
+
+void run(CpuContext& cpu, const ResamplingTask& task) {
+  Scratchpad& scratchpad = cpu.scratchpad();
+  const Scratchpad::Scope scope(scratchpad);
+  const std::span<const float> amplitudes = as_amplitudes(task.in, scratchpad);
+  if (task.out.dtype == DType::Float32) {
+    resample(task.resampling, task.channels(), amplitudes, task.out.values<float>());
+  } else {
+    const std::span<float> resampled = scratchpad.allocate<float>(task.out.size());
+    resample(task.resampling, task.channels(), amplitudes, resampled);
+    from_amplitudes(resampled, task.out);
   }
 }
 

@@ -14,13 +14,11 @@ namespace {
 // Ordinary recordings compress less than this, so their clips are allocated once.
 constexpr int64_t kLikelySamplesPerByte = 32;
 
-/// Two spans that read as one file.
-struct SplicedFile {
-  static SplicedFile& of(void* self) { return *static_cast<SplicedFile*>(self); }
+/// What libsndfile's callbacks work on.
+struct VirtualFile {
+  static VirtualFile& of(void* self) { return *static_cast<VirtualFile*>(self); }
 
-  static sf_count_t size(void* self) {
-    return std::ssize(of(self).head) + std::ssize(of(self).body);
-  }
+  static sf_count_t size(void* self) { return of(self).bytes.size; }
 
   static sf_count_t tell(void* self) { return of(self).position; }
 
@@ -33,24 +31,21 @@ struct SplicedFile {
   }
 
   static sf_count_t read(void* out, sf_count_t count, void* self) {
-    SplicedFile& file = of(self);
-    sf_count_t done = 0;
-    sf_count_t start = 0;
-    for (const Bytes part : {file.head, file.body}) {
-      const sf_count_t offset = file.position - start;
-      if (done < count && offset < std::ssize(part)) {
-        const sf_count_t length = std::min(count - done, std::ssize(part) - offset);
-        std::memcpy(static_cast<uint8_t*>(out) + done, part.data() + offset, length);
-        done += length;
-        file.position += length;
-      }
-      start += std::ssize(part);
+    VirtualFile& file = of(self);
+    const sf_count_t length = std::min(count, file.bytes.size - file.position);
+    if (length <= 0) {
+      return 0;
     }
-    return done;
+    try {
+      file.bytes.read(file.position, {static_cast<std::byte*>(out), static_cast<size_t>(length)});
+    } catch (...) {  // It cannot pass through C, where the file now seems to end early.
+      return 0;
+    }
+    file.position += length;
+    return length;
   }
 
-  Bytes head;
-  Bytes body;
+  PiecewiseFile bytes;
   sf_count_t position = 0;
 };
 
@@ -64,10 +59,10 @@ std::string sndfile_reason(SNDFILE* file) {
   return concat("libsndfile reports \"", sf_strerror(file), '"');
 }
 
-Sndfile open_sndfile(std::string_view format, SplicedFile& file, SF_INFO& info) {
+Sndfile open_sndfile(std::string_view format, VirtualFile& file, SF_INFO& info) {
   const auto attempt = [&] {
-    SF_VIRTUAL_IO io{SplicedFile::size, SplicedFile::seek, SplicedFile::read, nullptr,
-                     SplicedFile::tell};
+    SF_VIRTUAL_IO io{VirtualFile::size, VirtualFile::seek, VirtualFile::read, nullptr,
+                     VirtualFile::tell};
     info = {};
     file.position = 0;
     return Sndfile(sf_open_virtual(&io, SFM_READ, &info, &file));
@@ -123,11 +118,38 @@ int64_t read_frames(SNDFILE* file, const SF_INFO& info, const TensorView& out, i
   }
 }
 
+/// Appends at most `left` frames to `clip`.
+void read_into(std::string_view format, SNDFILE* file, const SF_INFO& info, int64_t left,
+               Clip& clip) {
+  while (left > 0) {
+    const TensorView room = clip.room();
+    const int64_t count = read_frames(file, info, room, std::min(left, room.shape[0]));
+    if (sf_error(file) != SF_ERR_NO_ERROR) {
+      throw DataError("the ", format, " file is damaged or truncated: ", sndfile_reason(file),
+                      "; fetch it again or remove it");
+    }
+    if (count <= 0) {
+      break;
+    }
+    clip.add(count);
+    left -= count;
+  }
+}
+
 }  // namespace
 
 std::optional<int64_t> decode_with_sndfile(std::string_view format, Bytes head, Bytes body,
                                            Clip& clip) {
-  SplicedFile bytes{head, body};
+  const auto splice = [&](int64_t offset, std::span<std::byte> out) {
+    for (const Bytes part : {head, body}) {
+      const int64_t skipped = std::min(offset, std::ssize(part));
+      const size_t length = std::min(out.size(), part.size() - skipped);
+      std::ranges::copy(std::as_bytes(part.subspan(skipped, length)), out.begin());
+      out = out.subspan(length);
+      offset -= skipped;
+    }
+  };
+  VirtualFile bytes{{std::ssize(head) + std::ssize(body), splice}};
   SF_INFO info;
   const Sndfile file = open_sndfile(format, bytes, info);
   const bool has_length = info.frames != SF_COUNT_MAX;
@@ -138,20 +160,32 @@ std::optional<int64_t> decode_with_sndfile(std::string_view format, Bytes head, 
   clip.begin_stream(info.samplerate, info.channels, holds_integers(info),
                     std::min<int64_t>(info.frames, has_length ? likely : likely / 16));
   // Reading no further than the declared end leaves any trailing tag alone.
-  for (int64_t left = info.frames; left > 0;) {
-    const TensorView room = clip.room();
-    const int64_t count = read_frames(file.get(), info, room, std::min(left, room.shape[0]));
-    if (sf_error(file.get()) != SF_ERR_NO_ERROR) {
-      throw DataError("the ", format, " file is damaged or truncated: ", sndfile_reason(file.get()),
-                      "; fetch it again or remove it");
-    }
-    if (count <= 0) {
-      break;
-    }
-    clip.add(count);
-    left -= count;
-  }
+  read_into(format, file.get(), info, info.frames, clip);
   return has_length ? std::optional(info.frames) : std::nullopt;
+}
+
+bool seek_with_sndfile(const PiecewiseFile& file, const Interval& interval, Clip& clip) {
+  constexpr int kExactEncodings[] = {SF_FORMAT_PCM_S8, SF_FORMAT_PCM_U8, SF_FORMAT_PCM_16,
+                                     SF_FORMAT_PCM_24, SF_FORMAT_PCM_32, SF_FORMAT_FLOAT,
+                                     SF_FORMAT_DOUBLE, SF_FORMAT_ULAW,   SF_FORMAT_ALAW};
+  VirtualFile bytes{file};
+  SF_INFO info;
+  const Sndfile opened = open_sndfile("audio", bytes, info);
+  if (info.frames == SF_COUNT_MAX || info.frames < 0 || info.samplerate <= 0 ||
+      std::ranges::count(kExactEncodings, info.format & SF_FORMAT_SUBMASK) == 0) {
+    return false;
+  }
+  const int64_t first = interval.first_frame(info.samplerate, info.frames);
+  const int64_t count = interval.frame_count(info.samplerate, info.frames);
+  // libsndfile takes a truncated file for a shorter one, so a part must not reach past the end.
+  if (count == 0 || count > info.frames / 2 || count > info.frames - first ||
+      sf_seek(opened.get(), first, SEEK_SET) != first) {
+    return false;
+  }
+  clip.begin_stream(info.samplerate, info.channels, holds_integers(info),
+                    std::min(count, file.size));
+  read_into("audio", opened.get(), info, count, clip);
+  return clip.frames() == count;
 }
 
 void check_frame_count(std::string_view format, const Clip& clip, int64_t declared) {

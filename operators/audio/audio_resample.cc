@@ -1,6 +1,6 @@
-#include <stoker/kernels/audio/amplitude.h>
 #include <stoker/kernels/audio/clip.h>
 #include <stoker/kernels/audio/resample.h>
+#include <stoker/kernels/copy/copy_task.h>
 #include <stoker/operators/audio/quality_argument.h>
 #include <stoker/operators/define.h>
 
@@ -24,6 +24,7 @@ struct AudioResample : QualityArgument {
         .doc(
             "Changes the sample rate of audio, removing the frequencies that would alias.\n\n"
             "Give `in_rate` and `out_rate`, or `scale`, or `out_length`. Lengths are rounded up.")
+        .gpu()
         .input("audio", "Of shape (frames,) or (frames, channels).")
         .arg("in_rate", &Self::in_rate, "The input's sample rate.")
         .arg("out_rate", &Self::out_rate, "The output's sample rate, in the same unit.")
@@ -71,32 +72,13 @@ struct AudioResample : QualityArgument {
             " samples, and the limit is ", audio::kMaxSamples);
     const TensorView out = sample.output(0, shape);
     if (resampling.in_rate == resampling.out_rate && in.shape == shape && in.dtype == out.dtype) {
-      std::ranges::copy(in.bytes(), out.data);
-      return;
-    }
-
-    Scratchpad& scratchpad = sample.cpu().scratchpad();
-    const Scratchpad::Scope scope(scratchpad);
-    const std::span<const float> amplitudes = as_amplitudes(in, scratchpad);
-    if (out.dtype == DType::Float32) {
-      audio::resample(resampling, channels, amplitudes, out.values<float>());
+      sample.submit(kernels::CopyTask{in, out});
     } else {
-      const std::span<float> resampled = scratchpad.allocate<float>(out.size());
-      audio::resample(resampling, channels, amplitudes, resampled);
-      audio::from_amplitudes(resampled, out);
+      sample.submit(audio::ResamplingTask{in, resampling, out});
     }
   }
 
  private:
-  static std::span<const float> as_amplitudes(const ConstTensorView& in, Scratchpad& scratchpad) {
-    if (in.dtype == DType::Float32) {
-      return in.values<float>();
-    }
-    const std::span<float> amplitudes = scratchpad.allocate<float>(in.size());
-    audio::to_amplitudes(in, amplitudes);
-    return amplitudes;
-  }
-
   audio::Resampling find_resampling(Sample& sample, int64_t frames) const {
     audio::Resampling resampling{1, 1, quality};
     if (out_length.given()) {

@@ -177,7 +177,7 @@ class JsonRelay : public json::BaseReaderHandler<json::UTF8<>, JsonRelay> {
 /// Reads the input again, so that parsing need not count lines.
 [[noreturn]] void refuse_json(const JsonInput& input, int64_t offset, std::string_view cause) {
   JsonChunk chunk(input);
-  int64_t line = 1;
+  int64_t line = input.first_line;
   char found = '\0';
   for (int64_t left = std::min(offset, input.size); left >= 0;) {
     const std::span<const char> bytes = chunk.next();
@@ -186,7 +186,8 @@ class JsonRelay : public json::BaseReaderHandler<json::UTF8<>, JsonRelay> {
     found = count < std::ssize(bytes) ? bytes[count] : '\0';
     left -= std::ssize(bytes);
   }
-  throw DataError("cannot read \"", input.name, "\": line ", line, ", byte ", offset, ": ",
+  throw DataError("cannot read \"", input.name, "\": line ", line, ", byte ",
+                  input.first_byte + offset, ": ",
                   found == '\0' ? "the JSON stops before it is complete. If it is a partial "
                                   "download, fetch it again"
                                 : cause);

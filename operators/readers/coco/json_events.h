@@ -43,6 +43,9 @@ struct JsonInput {
   std::string_view name;
   int64_t size = 0;
   FunctionRef<void(int64_t offset, std::span<std::byte> bytes)> read;
+  /// For messages: where they start, if they are only part of a file.
+  int64_t first_line = 1;
+  int64_t first_byte = 0;
 };
 
 /// Parses UTF-8, UTF-16 or UTF-32 in constant memory, and accepts the NaN and Infinity that Python

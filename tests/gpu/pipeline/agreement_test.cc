@@ -27,16 +27,12 @@ DataNode moved_to(const char* device, const DataNode& data) {
 
 DataNode on_gpu(const DataNode& data) {
   const OperatorSchema& schema = *data.producer()->schema;
-  constexpr std::string_view kOnlyOnCpu[] = {"audio_resample",
-                                             "bbox_rotate",
-                                             "decoders.audio",
-                                             "decoders.numpy",
-                                             "experimental.peek_image_shape",
-                                             "external_source",
-                                             "io.file.read",
-                                             "peek_image_shape",
-                                             "random_crop_generator",
-                                             "transforms.combine"};
+  constexpr std::string_view kOnlyOnCpu[] = {
+      "bbox_rotate",           "decoders.audio",
+      "decoders.numpy",        "experimental.peek_image_shape",
+      "external_source",       "io.file.read",
+      "peek_image_shape",      "power_spectrum",
+      "random_crop_generator", "transforms.combine"};
   if (std::ranges::count(kOnlyOnCpu, schema.name) > 0) {
     return data.gpu();
   }
@@ -46,6 +42,10 @@ DataNode on_gpu(const DataNode& data) {
 /// Resampling rounds in fixed point on the CPU alone. Other integer results are exact, but for a
 /// normalized value that falls on a tie.
 Tolerance tolerance_of(std::string_view name) {
+  if (name == "audio_resample") {
+    // The two filters differ just below the Nyquist frequency, where its example of noise is loud.
+    return {.absolute = 0.6};
+  }
   if (name.find("resize") != std::string_view::npos) {
     return {.integer = 1, .absolute = 1e-3};
   }
