@@ -40,7 +40,7 @@ def preemphasis_filter_of_integers(x):
     return _preemphasis(x, x.one_of("uint8", "int8", "int16", "uint16", "int32", "int64"))
 
 
-@case(outliers=1e-3)
+@case()
 def preemphasis_filter_to_integers(x):
     return _preemphasis(x, "int16", dtype=x.dtype(x.one_of("int16", "uint8", "int32")))
 
@@ -106,7 +106,8 @@ def power_spectrum(x):
     return x.fn.power_spectrum(x.data(make), axis=axis_argument, **options)
 
 
-@case(2e-5, relative=1e-4)
+# DALI places the triangles' corners in float32.
+@case(1e-4, relative=1e-4)
 def mel_filter_bank(x):
     layout = x.one_of("ft", "tf", "f", "cft", "ctf", "ftc")
     bins = x.one_of(129, 201, 257, x.integer(20, 100))
