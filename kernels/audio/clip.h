@@ -7,6 +7,8 @@ namespace stoker::kernels::audio {
 /// The most samples in a clip, over all its channels.
 inline constexpr int64_t kMaxSamples = int64_t{1} << 30;
 inline constexpr int64_t kMaxChannels = 1024;
+/// Ordinary recordings compress less than this, so their clips are allocated once.
+inline constexpr int64_t kLikelySamplesPerByte = 32;
 
 /// Interleaved samples in a scratchpad. It grows as they are decoded, so a length that a file
 /// merely declares never decides how much memory is taken.

@@ -1,3 +1,4 @@
+#include <stoker/kernels/audio/flac_stream.h>
 #include <stoker/kernels/audio/formats.h>
 #include <stoker/kernels/audio/mpeg_frames.h>
 #include <stoker/kernels/audio/sndfile_decoder.h>
@@ -41,6 +42,15 @@ bool are_whole_frames(Bytes frames) {
   return crc == 0;
 }
 
+void refuse_joined_flac(Bytes bytes) {
+  // Another stream's signature, and the header of its first block, which may be its last.
+  for (const char* const start : {"fLaC\0\0\0\x22", "fLaC\x80\0\0\x22"}) {
+    if (!bytes.empty() && memmem(bytes.data(), bytes.size(), start, 8) != nullptr) {
+      throw DataError("the file is several FLAC files end to end; join the originals with `sox`");
+    }
+  }
+}
+
 }  // namespace
 
 void decode_flac(Bytes file, Clip& clip) {
@@ -49,14 +59,16 @@ void decode_flac(Bytes file, Clip& clip) {
     file = file.first(file.size() - kId3v1Bytes);
   }
   const Bytes frames = flac_frames(file);
-  // Another stream's signature, and the header of its first block, which may be its last.
-  for (const char* const start : {"fLaC\0\0\0\x22", "fLaC\x80\0\0\x22"}) {
-    if (!frames.empty() && memmem(frames.data(), frames.size(), start, 8) != nullptr) {
-      throw DataError("the file is several FLAC files end to end; join the originals with `sox`");
-    }
+  FlacStream stream;
+  try {
+    stream = decode_flac_stream(file, clip);
+  } catch (const DataError&) {
+    refuse_joined_flac(frames);
+    throw;
   }
-  if (const std::optional<int64_t> declared = decode_with_sndfile("FLAC", {}, file, clip)) {
-    check_frame_count("FLAC", clip, *declared);
+  refuse_joined_flac(stream.rest.last(std::min(stream.rest.size(), frames.size())));
+  if (stream.declared) {
+    check_frame_count("FLAC", clip, *stream.declared);
   } else if (!are_whole_frames(frames)) {
     refuse_truncated("FLAC", "it ends inside a frame");
   }

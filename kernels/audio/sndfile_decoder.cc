@@ -11,9 +11,6 @@
 namespace stoker::kernels::audio {
 namespace {
 
-// Ordinary recordings compress less than this, so their clips are allocated once.
-constexpr int64_t kLikelySamplesPerByte = 32;
-
 /// What libsndfile's callbacks work on.
 struct VirtualFile {
   static VirtualFile& of(void* self) { return *static_cast<VirtualFile*>(self); }
