@@ -97,8 +97,9 @@ struct WebDatasetReader : ReaderArguments {
     const std::span<int> outputs = sample.cpu().scratchpad().allocate<int>(output_count());
     std::iota(outputs.begin(), outputs.end(), 0);
     std::ranges::sort(outputs, {}, [&](int output) { return members[output].offset; });
+    std::optional<InputFile> opened;
     for (const int output : outputs) {
-      read_component(sample, output, place.shard, members[output]);
+      read_component(sample, output, place.shard, members[output], opened);
     }
   }
 
@@ -130,8 +131,8 @@ struct WebDatasetReader : ReaderArguments {
         .subspan(place.sample * ext.size(), ext.size());
   }
 
-  void read_component(Sample& sample, int output, const Shard& shard,
-                      const ByteSpan& member) const {
+  void read_component(Sample& sample, int output, const Shard& shard, const ByteSpan& member,
+                      std::optional<InputFile>& opened) const {
     shard.check(member);
     if (member.offset < 0 && rules_.missing == Missing::Error) {
       throw DataError("the sample has no member with the extension \"", ext[output],
@@ -144,7 +145,8 @@ struct WebDatasetReader : ReaderArguments {
                       " bytes, which is no whole number of ", dtype, "; check 'dtypes'");
     }
     if (shard.is_from_index() && member.offset >= 0) {
-      const std::string header = shard.read({member.offset - kTarBlock, kTarBlock});
+      std::string header(kTarBlock, '\0');
+      shard.read(member.offset - kTarBlock, std::as_writable_bytes(std::span(header)), opened);
       if (!is_tar_header_of(header, member.size) ||
           !may_have_extension(header, rules_.extensions[output])) {
         throw DataError(
@@ -154,7 +156,7 @@ struct WebDatasetReader : ReaderArguments {
     }
     const TensorView bytes = sample.output(output, {member.size / element_size});
     if (member.size > 0) {
-      shard.read(member.offset, bytes.bytes());
+      shard.read(member.offset, bytes.bytes(), opened);
     }
   }
 

@@ -64,6 +64,12 @@ void DataFile::check_range(int64_t offset, int64_t count) const {
 }
 
 void DataFile::read(int64_t offset, std::span<std::byte> bytes) const {
+  std::optional<InputFile> opened;
+  read(offset, bytes, opened);
+}
+
+void DataFile::read(int64_t offset, std::span<std::byte> bytes,
+                    std::optional<InputFile>& opened) const {
   check_range(offset, std::ssize(bytes));
   if (bytes.empty()) {
     return;
@@ -72,7 +78,7 @@ void DataFile::read(int64_t offset, std::span<std::byte> bytes) const {
     std::ranges::copy(download->bytes().subspan(offset - download->extent().offset, bytes.size()),
                       bytes.begin());
   } else {
-    InputFile(location_).read_part(version_, offset, bytes);
+    (opened ? *opened : opened.emplace(location_)).read_part(version_, offset, bytes);
   }
 }
 

@@ -3,8 +3,10 @@
 #include <stoker/core/error.h>
 #include <stoker/core/function_ref.h>
 #include <stoker/operators/storage/extent.h>
+#include <stoker/operators/storage/input_file.h>
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -36,6 +38,8 @@ class DataFile {
   /// Fills `bytes`. It is an error if they reach past the end, or if the file has changed.
   void read(int64_t offset, std::span<std::byte> bytes) const;
   std::string read(int64_t offset, int64_t count) const;
+  /// For several reads in a row, between which `opened` keeps a local file open.
+  void read(int64_t offset, std::span<std::byte> bytes, std::optional<InputFile>& opened) const;
 
   /// Puts the file's name in front of the message, unless that has it already.
   void name_in(Error& error) const;

@@ -83,8 +83,14 @@ int64_t Shard::file_offset_after(int64_t offset) const {
 }
 
 void Shard::read(int64_t offset, std::span<std::byte> bytes) const {
+  std::optional<InputFile> opened;
+  read(offset, bytes, opened);
+}
+
+void Shard::read(int64_t offset, std::span<std::byte> bytes,
+                 std::optional<InputFile>& opened) const {
   if (wrapper_ == Inflater::Wrapper::None) {
-    file_.read(offset, bytes);
+    file_.read(offset, bytes, opened);
     return;
   }
   IdleInflaters& idle = per_process<IdleInflaters>();

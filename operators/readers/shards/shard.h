@@ -20,6 +20,8 @@ class Shard {
   /// Reading on from where an earlier read stopped is quick, even if the shard is compressed.
   void read(int64_t offset, std::span<std::byte> bytes) const;
   std::string read(const ByteSpan& span) const;
+  /// As `DataFile::read`, for the several reads of one sample.
+  void read(int64_t offset, std::span<std::byte> bytes, std::optional<InputFile>& opened) const;
 
   /// Appends what reading `span` will ask of the storage.
   void add_extent(const ByteSpan& span, std::vector<Extent>& extents) const;
