@@ -1,3 +1,5 @@
+"""The files repeat, as in later epochs. STOKER_JPEG_INDEX_MEMORY_BUDGET=0 times a first one."""
+
 from collections.abc import Callable
 from typing import Any
 

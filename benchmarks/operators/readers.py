@@ -1,3 +1,4 @@
+import importlib
 import io
 import json
 import tarfile
@@ -10,6 +11,8 @@ from . import Inputs, benchmark
 from ._files import folder_of, picture, volume
 
 COUNT = 64
+# Otherwise DALI may return addresses in a mapping, and leave the reading to the next operator.
+UNMAPPED = {"dont_use_mmap": True}
 
 
 def _pictures(x: Inputs) -> Path:
@@ -61,5 +64,22 @@ def webdataset(x: Inputs) -> Any:
                 info = tarfile.TarInfo(f"{number}.{extension}")
                 info.size = len(data)
                 archive.addfile(info, io.BytesIO(data))
-    # Otherwise DALI returns addresses in a mapping, and leaves the reading to the next operator.
-    return x.fn.readers.webdataset(paths=str(path), ext=list(members), dont_use_mmap=True)
+    return x.fn.readers.webdataset(paths=str(path), ext=list(members), **UNMAPPED)
+
+
+def _records(x: Inputs, name: str, index: str) -> dict[str, Any]:
+    folder = folder_of({})
+    importlib.import_module("readers.containers").write_records([picture(x)] * COUNT, folder)
+    return {"path": str(folder / name), "index_path": str(folder / index), **UNMAPPED}
+
+
+@benchmark
+def mxnet(x: Inputs) -> Any:
+    return x.fn.readers.mxnet(**_records(x, "a.rec", "rec.idx"))
+
+
+@benchmark
+def tfrecord(x: Inputs) -> Any:
+    kinds = x.module("tfrecord")
+    features = {"image": kinds.FixedLenFeature((), kinds.string, "")}
+    return x.fn.readers.tfrecord(features=features, **_records(x, "a.tfrecord", "tf.idx"))["image"]

@@ -196,3 +196,8 @@ def transpose(x: Inputs) -> Any:
 @benchmark
 def transpose_matrix(x: Inputs) -> Any:
     return x.fn.transpose(x.noise((80, 1000), "float32"), perm=[1, 0])
+
+
+@benchmark
+def get_property(x: Inputs) -> Any:
+    return x.fn.get_property(x.images(), key="layout")

@@ -270,3 +270,18 @@ def test_a_bad_value_is_refused_as_a_constant_and_from_a_node(operator, name, va
 def test_arguments_that_disagree(make, message):
     with pytest.raises(stoker.ArgumentError, match=message):
         draw(make())
+
+
+@pytest.mark.parametrize("count", [1, 4, 11])
+def test_picking_from_a_list_draws_as_picking_a_number_does(count):
+    def graph():
+        options, numbers = {"shape": [600], "seed": 3}, list(range(count))
+        listed = fn.random.choice(np.array(numbers), **options)
+        return (
+            fn.random.choice(count, **options),
+            listed,
+            fn.random.uniform(values=numbers, **options),
+        )
+
+    expected, *others = (np.array(output[0]).tolist() for output in build(graph).run())
+    assert others == [expected] * 2

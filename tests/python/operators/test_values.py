@@ -95,6 +95,14 @@ def test_lookup_table(source, target):
     assert_equal([actual], [np.array([table.get(key, 5) for key in data.tolist()], target)])
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
+def test_lookup_table_of_every_byte(dtype):
+    rng = np.random.default_rng(0)
+    table, data = rng.permutation(256).astype(dtype), rng.integers(0, 256, 3001, dtype="uint8")
+    actual = eager.lookup_table(data, keys=list(range(256)), values=table, dtype=table.dtype)
+    assert_equal([actual], [table[data]])
+
+
 def test_lookup_table_over_a_large_sample_is_exact():
     data = np.random.default_rng(0).integers(0, 3, 600_000, dtype="uint8")
     actual = eager.lookup_table(data, keys=[1, 2], values=[2**60 + 1, -3], dtype=types.INT64)
