@@ -4,6 +4,7 @@ import collections
 import contextlib
 import functools
 import importlib
+import linecache
 
 import numpy as np
 import pytest
@@ -162,6 +163,83 @@ def caught_exception(x):
     return x * 2
 
 
+@program
+def an_item_in_one_branch_and_the_list_in_the_other(x):
+    items, holder = [x], Base()
+    holder.items = [x]
+    if x > 1:
+        items[0] = holder.items[0] = x + 100
+    else:
+        items = holder.items = [x - 100]
+    return items[0] + holder.items[0] * 3
+
+
+@program
+def logic_gives_an_operand(x):
+    is_small = x and x < 4
+    return (x or 7) * 100 + (x % 2 and x + 1) + (1000 if is_small else 0)
+
+
+@program
+def chained_comparisons(x):
+    calls = []
+
+    def middle():
+        calls.append(x)
+        return x + 1
+
+    return len(calls) + (10 if 0 < middle() <= x * 2 < 9 else 20) + len(calls)
+
+
+@program
+def continues(x):
+    for step in range(4):
+        if x & 3 == step:
+            if x > 4:
+                continue
+            x = x + 1
+        doubled = x * 2
+        x = doubled - step
+    return x
+
+
+@program
+def returns_in_blocks(x, mode="clip"):
+    with contextlib.nullcontext():
+        try:
+            match mode:
+                case "clip":
+                    if x > 4:
+                        return 4
+                    return x
+        finally:
+            x = None
+    return -1
+
+
+class Settings(dict):
+    def __init__(self, **items):
+        super().__init__(items)
+        self.__dict__ = self
+
+
+@program
+def attributes_by_other_means(x):
+    holder = Base()
+    holder.scale = 1
+    if x > 1:
+        setattr(holder, "scale", 2)  # noqa: B010
+    settings = Settings(shift=5) if x > 3 else Settings(shift=-5)
+    return x * holder.scale + settings.shift
+
+
+@program
+def own_variables(x):
+    if x > 1:
+        x = x + 1
+    return x + len(locals())
+
+
 def numbers(batch=NUMBERS):
     return fn.external_source(lambda: [np.array(number, "int32") for number in batch])
 
@@ -190,14 +268,39 @@ def test_a_long_chain_of_elif(tmp_path, monkeypatch):
     assert run(lambda: f(numbers())) == [[f(number) for number in NUMBERS]]
 
 
-def test_a_file_that_changed_since_its_import_is_not_run(tmp_path, monkeypatch):
-    path = tmp_path / "edited.py"
-    path.write_text("def f(x):\n    return x + 1 if x else x\n")
+def test_a_plain_function_that_is_too_long_to_rewrite_still_runs(tmp_path, monkeypatch):
+    cases = "".join(f"    elif n == {n}:\n        return {n * n}\n" for n in range(300))
+    (tmp_path / "long_table.py").write_text(f"def f(n):\n    if n < 0:\n        pass\n{cases}")
     monkeypatch.syspath_prepend(tmp_path)
-    f = importlib.import_module("edited").f
-    path.write_text("def f(x):\n    return x + 2 if x else x\n")
+    f = importlib.import_module("long_table").f
+    assert run(lambda: numbers([1]) + f(9), 1) == [[82]]
+
+
+@pytest.mark.parametrize(
+    "edit", [("+ (", "- ("), ("(1, 2)", "(1, 3)"), ("    x = -x", "x = -x")], ids=range(3)
+)
+def test_a_file_that_changed_is_run_only_once_it_is_reloaded(tmp_path, monkeypatch, edit):
+    source = "def f(x):\n    if x > 0:\n        x = x + (1, 2)[1]\n        x = -x\n    return x\n"
+    path = tmp_path / f"edited_{tmp_path.name}.py"
+    path.write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    module = importlib.import_module(path.stem)
+    path.write_text(source.replace(*edit))
     with pytest.raises(ArgumentError, match="unchanged"):
-        run(lambda: f(numbers()))
+        run(lambda: module.f(numbers()))
+    path.write_text(source.replace(*edit).replace("> 0", "> 0 + 1"))
+    importlib.reload(module)
+    assert run(lambda: module.f(numbers())) == [list(map(module.f, NUMBERS))]
+
+
+def test_a_cell_of_a_notebook(monkeypatch):
+    lines = ["import operator\n", "def f(x):\n", "    return operator.neg(x) if x > 0 else x\n"]
+    monkeypatch.setitem(linecache.cache, "<cell>", (0, None, lines, "<cell>"))
+    names = {}
+    for statement in lines[0], "\n" + "".join(lines[1:]):
+        exec(compile(statement, "<cell>", "exec"), names)
+    assert run(lambda: names["f"](numbers())) == [[-abs(number) for number in NUMBERS]]
 
 
 def test_python_functions_and_batch_operators_see_only_their_samples():
@@ -286,6 +389,13 @@ def set_in_one_branch(x):
     return y
 
 
+def item_set_in_one_branch(x):
+    options = {}
+    if x:
+        options["shift"] = 1
+    return x + options.get("shift", 0)
+
+
 def different_dtypes(x):
     y = fn.cast(x, dtype=types.UINT8)
     if x:
@@ -341,6 +451,7 @@ def unconverted(x):
     ("function", "message"),
     [
         (set_in_one_branch, r"'y' has no value after .*conditionals.py:\d+: only one branch"),
+        (item_set_in_one_branch, "the item 'shift' has no value .* only one branch"),
         (different_dtypes, "the branches give float32 and uint8"),
         (different_kinds, "'mode' has no value .* 'linear' and the other 'nearest'"),
         (different_attributes, "the attribute 'mode' has no value"),

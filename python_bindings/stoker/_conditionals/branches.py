@@ -23,6 +23,8 @@ class Conditional:
         self.branch = self._branches[0]
         for place in variables:
             self.watch(place)
+        # What the variables held, and so was not made in a branch.
+        self._older = {id(value) for _, value in self._before.values()}
 
     def watch(self, place: Place) -> None:
         """Call it before the place is first assigned to."""
@@ -59,21 +61,19 @@ class Conditional:
     def forbid(self, statement: str) -> None:
         raise ArgumentError(
             f"{calling_line()}: this '{statement}' would depend on the node that is tested at "
-            f"{self._origin}, but loops and 'try' and 'with' blocks run once, for all samples; "
+            f"{self._origin}, but the loop or block that it leaves runs once, for all samples; "
             "assign to a variable in the branch instead"
         )
 
     def _current_values(self) -> dict[Hashable, tuple[Any, Any]]:
         values = {key: place.get() for key, (place, _) in self._before.items()}
-        return {
-            key: (value, value if value is self._before[key][1] else merging.snapshot(value))
-            for key, value in values.items()
-        }
+        return {key: (value, merging.snapshot(value)) for key, value in values.items()}
 
     def _merge_place(self, place: Place, then: Any, otherwise: Any) -> Any:
         is_variable = isinstance(place, Variable)
         if then is UNSET or otherwise is UNSET:
-            if not is_variable:  # Its owner may be one branch's own.
+            # Any other owner may be one branch's own, or a cache.
+            if not is_variable and id(place.owner) not in self._older:
                 return otherwise if then is UNSET else then
             problem = "only one branch gives it one; set it before, or in both"
         else:

@@ -1,5 +1,6 @@
 """Makes one value of the two that the branches of a conditional give."""
 
+import copy
 from typing import Any, NoReturn
 
 import numpy as np
@@ -33,9 +34,7 @@ def merge(holds: DataNode, then: Any, otherwise: Any) -> Any:
         if isinstance(then, int | float | str | bytes) and then == otherwise:
             return then
         if isinstance(then, dict) and then.keys() == otherwise.keys():
-            merged = then.copy()
-            merged.update({key: merge(holds, then[key], otherwise[key]) for key in then})
-            return merged
+            return _with_items(then, {key: merge(holds, then[key], otherwise[key]) for key in then})
     if _is_sequence(then) and _is_sequence(otherwise) and len(then) == len(otherwise):
         return _like(then, [merge(holds, *pair) for pair in zip(then, otherwise, strict=True)])
     if not isinstance(then, _NUMERIC) or not isinstance(otherwise, _NUMERIC):
@@ -53,15 +52,31 @@ def merge(holds: DataNode, then: Any, otherwise: Any) -> Any:
     return _merge_nodes(holds, *(float(v) if type(v) is int else v for v in (then, otherwise)))
 
 
-def snapshot(value: Any) -> Any:
+def snapshot(value: Any, enclosing: tuple[int, ...] = ()) -> Any:
     """A copy that later assignments to the items of `value` do not change."""
+    if id(value) in enclosing:
+        return value
     if _is_sequence(value):
-        return _like(value, list(map(snapshot, value)))
+        return _like(value, [snapshot(item, (*enclosing, id(value))) for item in value])
     if isinstance(value, dict):
-        copy = value.copy()
-        copy.update({key: snapshot(item) for key, item in value.items()})
-        return copy
+        items = {key: snapshot(item, (*enclosing, id(value))) for key, item in value.items()}
+        return _with_items(value, items)
     return value
+
+
+def _with_items(model: dict[Any, Any], items: dict[Any, Any]) -> dict[Any, Any]:
+    """Of the model's own class if that can be copied, since it may offer items as attributes."""
+    try:
+        made = copy.copy(model)
+        if made is not model:
+            for key, item in items.items():
+                made[key] = item
+                if key in getattr(made, "__dict__", ()):
+                    vars(made)[key] = item
+            return made
+    except (AttributeError, KeyError, TypeError):
+        pass
+    return items
 
 
 def _merge_nodes(holds: DataNode, *values: Any) -> DataNode:

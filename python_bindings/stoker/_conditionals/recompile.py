@@ -4,18 +4,22 @@ import __future__
 
 import ast
 import copy
+import dis
 import functools
 import inspect
 import linecache
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from . import rewrite
 
-_MARK = "<the function to convert>"
+#: A keyword parameter that is added to a lambda, whose name does not tell it from others.
+MARK = ".mark"
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+
+_done: dict[tuple[CodeType, str], CodeType | None] = {}
 
 
 def recompiled(function: FunctionType, runtime: ModuleType) -> CodeType | None:
@@ -23,27 +27,48 @@ def recompiled(function: FunctionType, runtime: ModuleType) -> CodeType | None:
     code = function.__code__
     if code.co_flags & _SUSPENDS:
         return None
-    source = "".join(linecache.getlines(code.co_filename, function.__globals__))
-    return _recompile(code, code.co_filename, source, runtime)
+    key = code, code.co_filename
+    if key not in _done:
+        rewritten = _from_source(function)
+        if rewritten is None:
+            linecache.checkcache(code.co_filename)  # The module may have been reloaded.
+            rewritten = _from_source(function)
+        _done[key] = rewritten and _with_runtime(rewritten, runtime)
+    return _done[key]
 
 
-@functools.lru_cache(maxsize=1024)
-def _recompile(code: CodeType, filename: str, source: str, runtime: ModuleType) -> CodeType | None:
-    # The whole statement around it is compiled, which keeps its closure and its private names.
-    found = []
-    for statement in _parse(source):
+def _from_source(function: FunctionType) -> CodeType | None:
+    code = function.__code__
+    statements = _parse("".join(linecache.getlines(code.co_filename, function.__globals__)))
+    # A call is compiled otherwise if the file imports its owner. A notebook compiles each statement
+    # by itself.
+    aliases = [node for node in rewrite.own_nodes(statements) if isinstance(node, ast.alias)]
+    imported = [ast.Import([ast.alias(a.asname or a.name)]) for a in aliases if a.name != "*"]
+    try:
+        for context in imported, []:
+            if len(found := list(_definitions(code, statements, context))) == 1:
+                module, definition = found[0]
+                rewrite.rewrite(definition)
+                return _compile(module, code)
+    except RecursionError:  # Hundreds of `elif`s or early returns, which still run unchanged.
+        pass
+    return None
+
+
+def _definitions(
+    code: CodeType, statements: list[ast.stmt], context: Sequence[ast.stmt]
+) -> Iterator[tuple[ast.Module, ast.FunctionDef | ast.Lambda]]:
+    """Each with the whole statement around it, which keeps its closure and its private names."""
+    for statement in statements:
         if _first_line(statement) <= code.co_firstlineno <= (statement.end_lineno or 0):
             for number in range(len(_candidates(statement, code))):
-                module = ast.Module([copy.deepcopy(statement)], [])
-                function = _candidates(module, code)[number]
-                _mark(function)
+                module = ast.Module([*context, copy.deepcopy(statement)], [])
+                definition = _candidates(module, code)[number]
+                if isinstance(definition, ast.Lambda):
+                    definition.args.kwonlyargs.append(ast.arg(MARK))
+                    definition.args.kw_defaults.append(None)
                 if _is_same(code, _compile(module, code)):
-                    found.append((module, function))
-    if len(found) != 1:
-        return None
-    module, function = found[0]
-    rewrite.rewrite(function)
-    return _with_runtime(_compile(module, code), runtime)
+                    yield module, definition
 
 
 @functools.lru_cache(maxsize=8)
@@ -79,13 +104,6 @@ def _candidates(tree: ast.AST, code: CodeType) -> list[ast.FunctionDef | ast.Lam
     ]
 
 
-def _mark(function: ast.FunctionDef | ast.Lambda) -> None:
-    """Gives a lambda a constant by which its code is found, as a name does for other functions."""
-    if isinstance(function, ast.Lambda):
-        pair = ast.Tuple([function.body, ast.Constant(_MARK)], ast.Load())
-        function.body = ast.Subscript(pair, ast.Constant(False), ast.Load())
-
-
 def _compile(module: ast.Module, like: CodeType) -> CodeType:
     flags = like.co_flags & __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     with warnings.catch_warnings():
@@ -95,7 +113,7 @@ def _compile(module: ast.Module, like: CodeType) -> CodeType:
         )
     for code in _codes_in(whole):
         is_alike = (code.co_name, code.co_firstlineno) == (like.co_name, like.co_firstlineno)
-        if is_alike and (code.co_name != "<lambda>" or _MARK in code.co_consts):
+        if is_alike and (code.co_name != "<lambda>" or MARK in code.co_varnames):
             return code
     return whole
 
@@ -108,19 +126,21 @@ def _codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def _is_same(running: CodeType, from_source: CodeType) -> bool:
-    """Whether the file still has this function. Its bytecode depends on what is around it."""
+    """Whether the file still has this function."""
 
-    def words(code: CodeType) -> set[Any]:
-        parts = list(_codes_in(code))
-        constants = {
-            repr(c) for part in parts for c in part.co_consts if type(c) in (int, float, str)
-        }
-        return constants.union(*({*part.co_names, *part.co_varnames} for part in parts))
+    def operand(code: CodeType, instruction: dis.Instruction) -> Any:
+        if instruction.opcode not in dis.hasconst:
+            return instruction.argval
+        constant = code.co_consts[instruction.arg or 0]
+        return type(constant), None if isinstance(constant, CodeType) else constant
 
-    ours, theirs = words(running), words(from_source) - {repr(_MARK)}
-    has_rewritten_asserts = "@pytest_ar" in ours
+    def instructions(code: CodeType) -> list[Any]:
+        parts = _codes_in(code)
+        return [(i.opcode, operand(part, i)) for part in parts for i in dis.get_instructions(part)]
+
+    has_rewritten_asserts = any("@pytest_ar" in part.co_names for part in _codes_in(running))
     return running.co_freevars == from_source.co_freevars and (
-        has_rewritten_asserts or ours == theirs
+        has_rewritten_asserts or instructions(running) == instructions(from_source)
     )
 
 

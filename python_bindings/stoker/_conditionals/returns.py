@@ -1,4 +1,4 @@
-"""Turns early returns into assignments, so that both branches of an `if` can run."""
+"""Turns `return` and `continue` into `else` blocks, so that both branches of an `if` can run."""
 
 import ast
 import copy
@@ -13,34 +13,55 @@ class _TooLongError(Exception):
     pass
 
 
-def with_one_return(body: list[ast.stmt]) -> list[ast.stmt]:
-    """Returns in loops and in `try` and `with` blocks stay."""
-    if not any(isinstance(statement, ast.If) and _returns(statement) for statement in body):
-        return body
-    try:
-        statements = _Tails().assign_result(copy.deepcopy(body), body[-1])
-    except _TooLongError:
-        return body
-    return [*statements, ast.copy_location(ast.Return(ast.Name(RESULT, ast.Load())), body[-1])]
+def with_one_return(block: list[ast.stmt]) -> list[ast.stmt]:
+    """Changes only a block that always returns. Returns in its loops and other blocks stay."""
+    tails = _Tails(ast.Return)
+    if tails.goes_on(block) or (statements := tails.moved_into_branches(block)) is block:
+        return block
+    return [*statements, ast.copy_location(ast.Return(ast.Name(RESULT, ast.Load())), block[-1])]
+
+
+def without_continue(loop_body: list[ast.stmt]) -> list[ast.stmt]:
+    return _Tails(ast.Continue).moved_into_branches(loop_body)
 
 
 class _Tails:
-    def __init__(self) -> None:
+    """Moves what follows an `if` into those of its branches that do not leave the block."""
+
+    def __init__(self, leaving: type[ast.Return | ast.Continue]) -> None:
+        self._leaving = leaving
         self._copied = 0
 
-    def assign_result(self, block: list[ast.stmt], where: ast.stmt) -> list[ast.stmt]:
-        """`block`, such that each way through it ends by setting the result."""
+    def moved_into_branches(self, block: list[ast.stmt]) -> list[ast.stmt]:
+        if not any(
+            isinstance(statement, ast.If) and self._leaves(statement) for statement in block
+        ):
+            return block
+        try:
+            return self._move(copy.deepcopy(block))
+        except _TooLongError:
+            return block
+
+    def goes_on(self, block: list[ast.stmt]) -> bool:
+        def ends(statement: ast.stmt) -> bool:
+            if isinstance(statement, ast.If):
+                return not self.goes_on(statement.body) and not self.goes_on(statement.orelse)
+            return isinstance(statement, self._leaving)
+
+        return not any(map(ends, block))
+
+    def _move(self, block: list[ast.stmt]) -> list[ast.stmt]:
         for index, statement in enumerate(block):
-            if isinstance(statement, ast.Return):
-                return [*block[:index], _set_result(statement.value, statement)]
-            if isinstance(statement, ast.If) and _returns(statement):
+            if isinstance(statement, self._leaving):
+                return [*block[:index], _in_place_of(statement)]
+            if isinstance(statement, ast.If) and self._leaves(statement):
                 rest = block[index + 1 :]
-                is_shared = _goes_on(statement.body) and _goes_on(statement.orelse)
+                is_shared = self.goes_on(statement.body) and self.goes_on(statement.orelse)
                 other = self._copy(rest) if is_shared else rest
-                statement.body = self.assign_result(statement.body + rest, statement)
-                statement.orelse = self.assign_result(statement.orelse + other, statement)
+                statement.body = self._move(statement.body + rest)
+                statement.orelse = self._move(statement.orelse + other)
                 return block[: index + 1]
-        return [*block, _set_result(None, where)]
+        return block
 
     def _copy(self, block: list[ast.stmt]) -> list[ast.stmt]:
         self._copied += sum(1 for statement in block for _ in ast.walk(statement))
@@ -48,22 +69,14 @@ class _Tails:
             raise _TooLongError
         return copy.deepcopy(block)
 
-
-def _returns(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.If):
-        return any(map(_returns, statement.body + statement.orelse))
-    return isinstance(statement, ast.Return)
-
-
-def _goes_on(block: list[ast.stmt]) -> bool:
-    def ends(statement: ast.stmt) -> bool:
+    def _leaves(self, statement: ast.stmt) -> bool:
         if isinstance(statement, ast.If):
-            return not _goes_on(statement.body) and not _goes_on(statement.orelse)
-        return isinstance(statement, ast.Return)
-
-    return not any(map(ends, block))
+            return any(map(self._leaves, statement.body + statement.orelse))
+        return isinstance(statement, self._leaving)
 
 
-def _set_result(value: ast.expr | None, where: ast.stmt) -> ast.stmt:
-    assignment = ast.Assign([ast.Name(RESULT, ast.Store())], value or ast.Constant(None))
-    return ast.copy_location(assignment, where)
+def _in_place_of(statement: ast.stmt) -> ast.stmt:
+    if not isinstance(statement, ast.Return):
+        return ast.copy_location(ast.Pass(), statement)
+    value = statement.value or ast.Constant(None)
+    return ast.copy_location(ast.Assign([ast.Name(RESULT, ast.Store())], value), statement)

@@ -12,6 +12,7 @@ RUNTIME = "<Stoker's conditionals>"
 
 _Node = TypeVar("_Node", bound=ast.AST)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
+_FRAME_READERS = ("dir", "eval", "exec", "locals", "super", "vars")
 
 
 def rewrite(function: ast.FunctionDef | ast.Lambda) -> None:
@@ -20,10 +21,9 @@ def rewrite(function: ast.FunctionDef | ast.Lambda) -> None:
         function.body = rewriter.visit(function.body)
         return
     # They apply to the whole function, and must come before the lambdas that read their names.
-    declarations = [
-        n for n in _own_nodes(function.body) if isinstance(n, ast.Global | ast.Nonlocal)
-    ]
-    body = rewriter.block(returns.with_one_return(function.body))
+    declarations = [n for n in own_nodes(function.body) if isinstance(n, ast.Global | ast.Nonlocal)]
+    end = _at(function.body[-1], ast.Return(None))
+    body = rewriter.block(returns.with_one_return([*function.body, end]))
     if declarations:
         shared = {name for declaration in declarations for name in declaration.names}
         body.insert(0, _at(function.body[0], ast.Expr(_runtime("watch", _reader(shared)))))
@@ -36,6 +36,8 @@ class _Rewriter(ast.NodeTransformer):
         # The variables that hold the `if`s around the statement, and how many are outside its loop.
         self._open: list[str] = []
         self._outside_loop = 0
+        # The expressions of which only the truth is used.
+        self._tests: set[ast.expr] = set()
 
     def block(self, statements: list[ast.stmt]) -> list[ast.stmt]:
         visited = map(self.visit, statements)
@@ -44,11 +46,15 @@ class _Rewriter(ast.NodeTransformer):
     def visit(self, node: ast.AST) -> Any:
         if isinstance(node, ast.Global | ast.Nonlocal):
             return _at(node, ast.Pass())
+        if isinstance(node, ast.With | ast.Try | ast.ExceptHandler | ast.match_case):
+            node.body = returns.with_one_return(node.body)
+        if isinstance(node, ast.If | ast.IfExp):
+            self._tests.add(node.test)
         return node if isinstance(node, _SCOPES) else super().visit(node)
 
     def visit_If(self, node: ast.If) -> list[ast.stmt]:
         name = f".if{next(self._numbers)}"
-        assigned = _reader(set(_assigned_names(node.body + node.orelse)))
+        assigned = _reader(set(_changed_names(node.body + node.orelse)))
         start = _assign(name, _runtime("split", self.visit(node.test), assigned))
         self._open.append(name)
         then, otherwise = self.block(node.body), self.block(node.orelse) or [ast.Pass()]
@@ -65,7 +71,7 @@ class _Rewriter(ast.NodeTransformer):
         body, node.body = node.body, []
         self.generic_visit(node)
         outer, self._outside_loop = self._outside_loop, len(self._open)
-        node.body = self.block(body)
+        node.body = self.block(returns.without_continue(body))
         self._outside_loop = outer
         return node
 
@@ -112,21 +118,30 @@ class _Rewriter(ast.NodeTransformer):
         return self.visit_Attribute(node)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
-        self.generic_visit(node)
-        return _at(node, _runtime("negate", node.operand)) if isinstance(node.op, ast.Not) else node
+        if not isinstance(node.op, ast.Not):
+            self.generic_visit(node)
+            return node
+        self._tests.add(node.operand)
+        return _at(node, _runtime("negate", self.visit(node.operand)))
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        is_test = node in self._tests or _ends_in_test(node)
+        if is_test:
+            self._tests.update(node.values)
         self.generic_visit(node)
-        return _chain(node, isinstance(node.op, ast.And), node.values)
+        if not _can_defer(node.values[1:]):
+            return node
+        function = "both" if isinstance(node.op, ast.And) else "either"
+        *firsts, result = node.values
+        for first in reversed(firsts):
+            result = _at(node, _runtime(function, first, _lambda(result), ast.Constant(is_test)))
+        return result
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
-        operands = [node.left, *node.comparators]
-        # The operands between two comparisons are then evaluated twice.
-        if not all(isinstance(operand, ast.Name | ast.Constant) for operand in operands[1:-1]):
+        if not _can_defer(node.comparators[1:]):
             return node
-        pairs = zip(operands, node.ops, operands[1:], strict=False)
-        return _chain(node, True, [_at(node, ast.Compare(a, [op], [b])) for a, op, b in pairs])
+        return _at(node, _comparisons(node.left, node.ops, node.comparators))
 
     def visit_IfExp(self, node: ast.IfExp) -> ast.expr:
         self.generic_visit(node)
@@ -135,42 +150,52 @@ class _Rewriter(ast.NodeTransformer):
         return _at(node, _runtime("choose", node.test, _lambda(node.body), _lambda(node.orelse)))
 
 
-def _chain(node: ast.expr, is_and: bool, values: list[ast.expr]) -> ast.expr:
-    if not _can_defer(values[1:]):
-        return node
-    *firsts, result = values
-    for first in reversed(firsts):
-        result = _at(node, _runtime("both" if is_and else "either", first, _lambda(result)))
-    return result
+def _ends_in_test(node: ast.expr) -> bool:
+    if isinstance(node, ast.BoolOp):
+        return _ends_in_test(node.values[-1])
+    return isinstance(node, ast.Compare) or isinstance(getattr(node, "op", None), ast.Not)
+
+
+def _comparisons(left: ast.expr, ops: list[ast.cmpop], rights: list[ast.expr]) -> ast.expr:
+    """`a < b < c` as `a < b and b < c`, with `b` evaluated once."""
+    if len(ops) == 1:
+        return ast.Compare(left, ops, rights)
+    first, second = ast.Name(".first", ast.Load()), ast.Name(".second", ast.Load())
+    rest = _lambda(_comparisons(second, ops[1:], rights[1:]))
+    both = _runtime("both", ast.Compare(first, ops[:1], [second]), rest, ast.Constant(True))
+    return ast.Call(_lambda(both, first.id, second.id), [left, rights[0]], [])
 
 
 def _can_defer(expressions: list[ast.expr]) -> bool:
     """Whether they mean the same inside a lambda."""
     return not any(
         isinstance(node, ast.NamedExpr)
-        or (isinstance(node, ast.Name) and node.id in ("super", "locals", "vars", "eval"))
+        or (isinstance(node, ast.Name) and node.id in _FRAME_READERS)
         for expression in expressions
         for node in ast.walk(expression)
     )
 
 
-def _own_nodes(nodes: list[Any]) -> Iterator[ast.AST]:
+def own_nodes(nodes: list[Any]) -> Iterator[ast.AST]:
     """All nodes at and under these that belong to their scope."""
-    for node in nodes:
-        yield node
+    waiting = [*nodes]
+    while waiting:
+        yield (node := waiting.pop())
         if isinstance(node, ast.comprehension):
-            yield from _own_nodes([node.iter, *node.ifs])
+            waiting += node.iter, *node.ifs
         elif not isinstance(node, _SCOPES):
-            yield from _own_nodes(list(ast.iter_child_nodes(node)))
+            waiting += ast.iter_child_nodes(node)
 
 
-def _assigned_names(statements: list[ast.stmt]) -> Iterator[str]:
-    for node in _own_nodes(statements):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            yield node.id
+def _changed_names(statements: list[ast.stmt]) -> Iterator[str]:
+    """The variables that are assigned to, or whose attributes or items are."""
+    for node in own_nodes(statements):
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            if isinstance(variable := getattr(node, "value", node), ast.Name):
+                yield variable.id
         elif isinstance(node, ast.alias):
             yield node.asname or node.name.partition(".")[0]
-        elif isinstance(name := getattr(node, "name", None), str):
+        elif isinstance(name := getattr(node, "name", getattr(node, "rest", None)), str):
             yield name  # Of a definition, an exception or a pattern.
 
 
@@ -178,8 +203,9 @@ def _at(where: ast.AST, node: _Node) -> _Node:
     return ast.copy_location(node, where)
 
 
-def _lambda(body: ast.expr) -> ast.expr:
-    return ast.Lambda(ast.arguments([], [], None, [], [], None, []), body)
+def _lambda(body: ast.expr, *parameters: str) -> ast.expr:
+    arguments = ast.arguments([], [ast.arg(name) for name in parameters], None, [], [], None, [])
+    return ast.Lambda(arguments, body)
 
 
 def _reader(names: set[str]) -> ast.expr:

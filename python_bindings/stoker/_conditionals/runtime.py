@@ -12,7 +12,7 @@ from .. import _graph
 from .._graph import DataNode
 from . import places
 from .branches import Conditional, choose
-from .recompile import recompiled
+from .recompile import MARK, recompiled
 
 __all__ = [
     "both",
@@ -53,7 +53,7 @@ class _Plain:
 
 
 def split(condition: Any, assigned: Callable[[], Any]) -> Conditional | _Plain:
-    """Starts an `if` statement. `assigned` reads the variables that its branches may set."""
+    """Starts an `if` statement. `assigned` reads the variables that its branches may change."""
     if isinstance(condition, DataNode):
         return Conditional(condition, places.named_by(assigned))
     return _Plain(bool(condition))
@@ -63,16 +63,21 @@ def negate(value: Any) -> Any:
     return _graph.call("_if", [value], {})[1] if isinstance(value, DataNode) else not value
 
 
-def both(first: Any, second: Callable[[], Any]) -> Any:
-    if isinstance(first, DataNode):
+def both(first: Any, second: Callable[[], Any], is_test: bool) -> Any:
+    """`first and second()`. For a test it is a bool, so the nodes need not agree in dtype."""
+    if not isinstance(first, DataNode):
+        return first and second()
+    if is_test:
         return choose(first, lambda: _truth(second()), lambda: False)
-    return first and second()
+    return choose(first, second, lambda: first)
 
 
-def either(first: Any, second: Callable[[], Any]) -> Any:
-    if isinstance(first, DataNode):
+def either(first: Any, second: Callable[[], Any], is_test: bool) -> Any:
+    if not isinstance(first, DataNode):
+        return first or second()
+    if is_test:
         return choose(first, lambda: True, lambda: _truth(second()))
-    return first or second()
+    return choose(first, lambda: first, second)
 
 
 def _truth(value: Any) -> Any:
@@ -144,11 +149,22 @@ def converted(callee: Any) -> Any:
     if type(callee) is functools.partial:
         return functools.partial(converted(callee.func), *callee.args, **callee.keywords)
     if callee is map:
-        return lambda function, *iterables: map(converted(function), *iterables)
+        return lambda function, *more, **options: map(converted(function), *more, **options)
+    if callee is setattr:
+        return lambda owner, name, value: setattr(watched(owner), name, value)
+    if callee is locals or callee is vars:
+        return _variables
     call = next((vars(k)["__call__"] for k in type(callee).__mro__ if "__call__" in vars(k)), None)
     if isinstance(call, types.FunctionType) and not hasattr(type(callee), UNCONVERTED):
         return types.MethodType(converted(call), callee)
     return callee
+
+
+def _variables(*of: Any) -> Any:
+    """`vars` and `locals`, without the variables that rewriting adds."""
+    if of:
+        return vars(*of)
+    return {k: v for k, v in sys._getframe(1).f_locals.items() if not k.startswith(".")}
 
 
 def _is_left_alone(function: types.FunctionType) -> bool:
@@ -166,5 +182,5 @@ def _rewritten(function: types.FunctionType) -> types.FunctionType:
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
     closure = tuple(cells[name] for name in code.co_freevars)
     rewritten = types.FunctionType(code, function.__globals__, None, function.__defaults__, closure)
-    rewritten.__kwdefaults__ = function.__kwdefaults__
+    rewritten.__kwdefaults__ = {**(function.__kwdefaults__ or {}), MARK: None}
     return rewritten
