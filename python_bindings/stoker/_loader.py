@@ -110,7 +110,7 @@ class Loader:
         The batch size, the threads and the number of shards may differ. If samples would be lost or
         repeated, or get other random numbers, it raises `ArgumentError` and says what differs.
         """
-        self._pipe.build()  # Refuses if it is closed.
+        self._pipe._build()  # Refuses if it is closed.
         self._epochs.load(_checkpoint.parse(state))
         if self._has_stepped:
             self._turn = None
@@ -137,7 +137,7 @@ class Loader:
         return True
 
     def __iter__(self) -> Iterator[Batch]:
-        self._pipe.build()  # Refuses if it is closed.
+        self._pipe._build()  # Refuses if it is closed.
         self._check_shards()
         self._epochs.start_epoch()
         self._turn, self._has_stepped = object(), False

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
+
 from . import _absent
 from ._errors import ArgumentError, calling_line
 
@@ -35,7 +37,7 @@ class Operator:
                 "it returns"
             )
         self.__arguments = _given(dict(zip(self._operator_positional, values, strict=False)))
-        self.__arguments = self.__merged(arguments)
+        self.__arguments = {k: _kept(k, value) for k, value in self.__merged(arguments).items()}
 
     def __call__(self, /, *inputs: Any, **arguments: Any) -> Any:
         return type(self)._operator_function(*inputs, **self.__merged(arguments))
@@ -71,6 +73,15 @@ def make(path: str, function: Callable[..., Any]) -> type[Operator]:
         "_operator_positional": _POSITIONAL.get(path, ()),
     }
     return type(path, (Operator,), members)
+
+
+def _kept(name: str, value: Any) -> Any:
+    """What a constructor's argument is now, since the program may change it before the call."""
+    if (
+        name == "device" and value == "support"
+    ):  # The oldest name for where random numbers are made.
+        return "cpu"
+    return value.copy() if isinstance(value, list | np.ndarray) and name != "source" else value
 
 
 def _given(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -217,7 +217,7 @@ class Pipeline(OlderPipeline):
         """
         if define_graph is not None:
             self._define(define_graph)
-        self._build()
+        self._make_once()
 
     def run(self, /, cuda_stream: Any = None, **inputs: Any) -> tuple[TensorList, ...]:
         """The next batch of an endless stream, one list per output.
@@ -394,6 +394,11 @@ class Pipeline(OlderPipeline):
         return self._definition
 
     def _build(self) -> _native.Pipeline:
+        if self._built is None:
+            self.build()  # A subclass may override it.
+        return self._make_once()
+
+    def _make_once(self) -> _native.Pipeline:
         if self._is_closed:
             raise ArgumentError("the pipeline is closed")
         if self._built is None:

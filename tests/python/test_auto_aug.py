@@ -128,7 +128,9 @@ def test_trivial_augment_draws_the_magnitude():
 
 def test_auto_augment_follows_one_sub_policy():
     first, second = digit(1, mag_range=(0, 9)), digit(2)
-    policy = Policy("own", 10, [[(first, 0.8, 3), (second, 0.5, None)], [(first, 1, 7)]])
+    policy = Policy(
+        "own", 10, [[(first, 0.8, 3), (second, np.float32(0.5), None)], [(first, 1, 7)]]
+    )
     got = shares(lambda x: auto_augment.apply_auto_augment(policy, x, seed=2))
     assert got == pytest.approx({1320: 0.2, 13: 0.2, 20: 0.05, 0: 0.05, 17: 0.5}, abs=0.02)
 

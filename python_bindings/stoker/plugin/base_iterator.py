@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import json
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -33,7 +34,10 @@ class LastBatchPolicy(enum.Enum):
 
 
 class _BaseIterator:
-    """Divides the batches of one or several pipelines into epochs of `len(self)` steps."""
+    """Divides the batches of one or several pipelines into epochs of `len(self)` steps.
+
+    State that DALI's iterators lack has names that a subclass's own cannot collide with.
+    """
 
     def __init__(
         self,
@@ -62,9 +66,11 @@ class _BaseIterator:
         self._last_batch_policy = last_batch_policy
         self._auto_reset = auto_reset in (True, "yes")
         self._reader_name = reader_name
-        self._size = _options.count("size", size) or -1
-        self._step = 0
-        self._has_ended = False
+        # As in `size=epoch_size / world_size`.
+        is_fraction = isinstance(size, float) and math.isfinite(size)
+        self._size = _options.count("size", int(size) if is_fraction else size) or -1
+        self.__step = 0
+        self.__has_ended = False
         #: A subclass may keep a step here that it has taken ahead of its caller.
         self._first_batch: Any = None
 
@@ -73,7 +79,7 @@ class _BaseIterator:
                 raise ArgumentError("a Loader already uses this pipeline; make another pipeline")
             pipe.build()
         self.batch_size = self._common("batch_size", [pipe.batch_size or 0 for pipe in self._pipes])
-        self._steps = self._count_steps() if reader_name is None else self._follow(reader_name)
+        self.__reader_steps = None if reader_name is None else self._follow(reader_name)
         self._resume()
         for pipe in self._pipes:
             pipe._user = type(self).__name__
@@ -89,12 +95,12 @@ class _BaseIterator:
         """Begins the next epoch, once this one has ended."""
         if self._is_at_end():
             self._begin_epoch()
-        elif self._step > 0:
+        elif self.__step > 0:
             warn("reset() does nothing before the end of an epoch; take the remaining batches")
 
     def checkpoints(self) -> list[bytes]:
         """Each pipeline's `checkpoint`. An iterator over the new ones takes the steps left."""
-        step = {_checkpoint.ITERATOR_STEP: self._step}
+        step = {_checkpoint.ITERATOR_STEP: self.__step}
         return [json.dumps(json.loads(pipe.checkpoint()) | step).encode() for pipe in self._pipes]
 
     def __iter__(self: _Self) -> _Self:
@@ -103,9 +109,9 @@ class _BaseIterator:
         return self
 
     def __len__(self) -> int:
-        if self._steps is None:
+        if self.__steps is None:
             raise TypeError("the length of an epoch is unknown; give 'reader_name' or 'size'")
-        return self._steps
+        return self.__steps
 
     def __bool__(self) -> bool:
         return True
@@ -135,30 +141,37 @@ class _BaseIterator:
         """Takes up the epoch where the pipelines' checkpoints left it."""
         states = [pipe._checkpoint or {} for pipe in self._pipes]
         saved = [_checkpoint.read_count(state, _checkpoint.ITERATOR_STEP) for state in states]
-        if self._reader_name is None or self._steps is None:
-            self._step = self._common("checkpoint's step", saved)
+        if self._reader_name is None or self.__steps is None:
+            self.__step = self._common("checkpoint's step", saved)
             return
         # The batch size or the number of shards may have changed since.
         left = self._common("steps left", [pipe._build().steps_left() for pipe in self._pipes])
-        self._step = self._steps - left
-        if self._step == 0 and any(saved):
+        self.__step = self.__steps - left
+        if self.__step == 0 and any(saved):
             self._begin_epoch()
 
-    def _count_steps(self) -> int | None:
-        if self._size < 0:
-            return None
+    @property
+    def __steps(self) -> int | None:
+        """Those of an epoch. A subclass may change `_size`."""
+        if self.__reader_steps is not None or self._size < 0:
+            return self.__reader_steps
         full, rest = divmod(self._size, len(self._pipes) * self.batch_size)
         return full if self._last_batch_policy is LastBatchPolicy.DROP else full + (rest > 0)
 
+    @property
+    def _counter(self) -> int:
+        """The samples so far in this epoch, padding included, counted as `size` counts them."""
+        return self.__step * self.batch_size * (1 if self._reader_name else len(self._pipes))
+
     def _is_at_end(self) -> bool:
-        return self._has_ended or (self._steps is not None and self._step >= self._steps)
+        return self.__has_ended or (self.__steps is not None and self.__step >= self.__steps)
 
     def _begin_epoch(self) -> None:
         for pipe in self._pipes:
-            if self._reader_name is None and self._step == self._steps:
+            if self._reader_name is None and self.__step == self.__steps:
                 self._skip_dropped_batch(pipe)
             pipe._end_epoch()
-        self._step, self._has_ended = 0, False
+        self.__step, self.__has_ended = 0, False
 
     def _skip_dropped_batch(self, pipe: Pipeline) -> None:
         has_rest = self._size % (len(self._pipes) * self.batch_size) > 0
@@ -172,7 +185,7 @@ class _BaseIterator:
                 raise StopIteration
             return self._take_step()
         except StopIteration:
-            self._has_ended = True
+            self.__has_ended = True
             if self._auto_reset:
                 self._begin_epoch()
             raise
@@ -185,20 +198,20 @@ class _BaseIterator:
                 results.append(pipe._run())
             except Exception as error:
                 failure = failure or error
-        self._step += 1
+        self.__step += 1
         if failure is not None:
             raise failure
         drops = self._last_batch_policy is LastBatchPolicy.DROP
         if drops and any(pipe._delivered_short_batch() for pipe in self._pipes):
             raise StopIteration
-        return [(outputs, self._kept(i, valid)) for i, (outputs, valid) in enumerate(results)]
+        return [(outputs, self.__kept(i, valid)) for i, (outputs, valid) in enumerate(results)]
 
-    def _kept(self, pipeline: int, valid_count: int) -> int | None:
-        if self._last_batch_policy is not LastBatchPolicy.PARTIAL or self._steps is None:
+    def __kept(self, pipeline: int, valid_count: int) -> int | None:
+        if self._last_batch_policy is not LastBatchPolicy.PARTIAL or self.__steps is None:
             return None
         if self._reader_name is not None:
             return valid_count
-        before = ((self._step - 1) * len(self._pipes) + pipeline) * self.batch_size
+        before = ((self.__step - 1) * len(self._pipes) + pipeline) * self.batch_size
         return max(self._size - before, 0)
 
 
@@ -243,11 +256,6 @@ class _DaliBaseIterator(_BaseIterator):
 
     def next(self) -> Any:
         return self.__next__()
-
-    @property
-    def _counter(self) -> int:
-        """The samples so far in this epoch, padding included, counted as `size` counts them."""
-        return self._step * self.batch_size * (1 if self._reader_name else self._num_gpus)
 
     def _get_outputs(self) -> list[tuple[TensorList, ...]]:
         """Takes a step, and gives each pipeline's outputs. Raises `StopIteration` at the end."""

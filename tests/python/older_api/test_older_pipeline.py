@@ -55,6 +55,20 @@ def test_every_way_to_define_a_graph_gives_the_same():
     assert Pipeline.current() is None
 
 
+class OwnBuild(Defined):
+    builds = 0
+
+    def build(self):
+        self.builds += 1
+        super().build()
+
+
+def test_the_first_use_calls_the_build_of_a_subclass():
+    pipe = OwnBuild(lambda pipe: fn.full(pipe.builds))
+    assert [values(pipe.run()[0]) for _ in range(2)] == [[1, 1]] * 2
+    assert pipe.builds == 1
+
+
 def test_a_subclass_works_with_a_loader_and_is_freed(tmp_path):
     write_photos(tmp_path, 3)
     pipe = Defined(lambda _: ops.FileReader(file_root=tmp_path)(name="Reader")[1])

@@ -68,6 +68,23 @@ def test_a_subclass_that_overrides_next_and_len(tmp_path, policy):
     assert [len(list(loader)) for _ in range(2)] == [len(loader) - 1, len(loader)]
 
 
+class Counting(DALIGenericIterator):
+    def __init__(self, size):
+        super().__init__(build(fn.ones, batch_size=2), ["x"], size)
+        self._step = self._steps = 0
+
+    def __next__(self):
+        self._step += 1
+        return super().__next__()
+
+
+def test_a_subclass_has_its_own_attributes_and_may_change_the_size():
+    iterator = Counting(size=26 / 3)
+    assert len(iterator) == len(list(iterator)) == 4
+    iterator._size = 4
+    assert len(iterator) == len(list(iterator)) == 2
+
+
 def ragged(samples, tags, **options):
     pipe = build(lambda: [fn.external_source(lambda: samples) for _ in tags], batch_size=3)
     return DALIRaggedIterator(pipe, list("abc")[: len(tags)], output_types=tags, **options)

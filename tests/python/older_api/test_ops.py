@@ -41,6 +41,14 @@ def test_the_arguments_of_constructor_and_call_are_merged():
     assert ops.ImageDecoder(device="mixed").device == "mixed"
 
 
+def test_a_constructor_keeps_the_values_that_it_was_given():
+    shape, made = [0], []
+    for shape[0] in (1, 2):
+        made.append(ops.Uniform(values=[3], shape=shape, device="support"))
+    outputs = build(lambda: [one() for one in made], batch_size=1).run()
+    assert list(map(values, outputs)) == [[[3]], [[3, 3]]]
+
+
 def test_a_list_of_inputs_gives_a_list():
     pipe = build(lambda: ops.Cast(dtype=types.UINT8)([fn.full(1.0), fn.full(300.0)]))
     assert list(map(values, pipe.run())) == [[1, 1], [255, 255]]

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..._errors import ArgumentError
 from ._augmentation import Augmentation, bin_count
 
@@ -52,8 +54,8 @@ class Policy:
         one, probability, magnitude = step
         if not isinstance(one, Augmentation):
             raise refuse("must start with a function that has the decorator @augmentation")
-        if not isinstance(probability, int | float) or not 0 <= probability <= 1:
+        if not isinstance(probability, int | float | np.number) or not 0 <= probability <= 1:
             raise refuse("needs a probability from 0 to 1")
         if one.mag_range is not None and magnitude not in range(self.num_magnitude_bins):
             raise refuse(f"needs a magnitude's bin from 0 to {self.num_magnitude_bins - 1}")
-        return one, probability, magnitude
+        return one, float(probability), magnitude
