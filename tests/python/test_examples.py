@@ -99,3 +99,10 @@ def test_comparison_gives_medians_and_ratios(monkeypatch):
         "| training | Stoker | 300 | 600 | 50 |",
         "| training | DALI | 100 (3.00) | 400 (1.50) | 200 (0.25) |",
     ]
+
+
+def test_the_randaugment_pipeline_runs(tmp_path):
+    examples = ROOT / "examples" / "pipelines"
+    run(sys.executable, examples / "randaugment_data.py", tmp_path, "--count", 8)
+    output = run(sys.executable, examples / "randaugment.py", tmp_path)
+    assert "32 images in batches of (32, 3, 224, 224)" in output
