@@ -25,9 +25,10 @@ ColourSpace colour_space(ImageType type) {
   constexpr colour::Matrix3 kToYCbCr = {{{kY * kRed, kY * kGreen, kY * kBlue},
                                          {-kCb * kRed, -kCb * kGreen, kCb * (1 - kBlue)},
                                          {kCr * (1 - kRed), -kCr * kGreen, -kCr * kBlue}}};
+  constexpr colour::Matrix3 kReversal = {{{0, 0, 1}, {0, 1, 0}, {1, 0, 0}}};
   switch (type) {
     case ImageType::Bgr:
-      return {3, colour::kReversal, colour::kReversal};
+      return {3, kReversal, kReversal};
     case ImageType::Gray:
       return {1, {{{kRed, kGreen, kBlue}}}, {{{1}, {1}, {1}}}};
     case ImageType::YCbCr:

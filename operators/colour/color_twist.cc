@@ -1,4 +1,3 @@
-#include <stoker/core/image_types.h>
 #include <stoker/operators/colour/colour_map.h>
 #include <stoker/operators/colour/matrix3.h>
 #include <stoker/operators/define.h>
@@ -39,7 +38,6 @@ struct ColourChange {
   PerSample<float> value = 1.0F;
   PerSample<float> brightness = 1.0F;
   PerSample<float> contrast = 1.0F;
-  ImageType image_type = ImageType::Rgb;
   std::optional<DType> dtype;
 
   static constexpr std::string_view kHueDoc = "How far to turn the hue, in degrees.";
@@ -49,9 +47,8 @@ struct ColourChange {
   static void describe_data(Schema& schema) {
     schema.gpu()
         .in_place()
-        .input("images",
-               "Three channels on the last axis. A sequence may have arguments for each frame.")
-        .arg("image_type", &ColourChange::image_type, "The order of the channels: RGB or BGR.")
+        .input("images", "RGB, on the last axis. A sequence may have arguments for each frame.")
+        .hints({"image_type"})
         .arg("dtype", &ColourChange::dtype,
              "The output's dtype: by default the input's, but uint8 in `hsv`. Values are not "
              "rescaled to suit it.");
@@ -59,9 +56,6 @@ struct ColourChange {
 
   void validate() const {
     check_colour_dtype(dtype.value_or(DType::UInt8), "'dtype'");
-    require(image_type == ImageType::Rgb || image_type == ImageType::Bgr,
-            "'image_type' must be RGB or BGR, but is ", image_type,
-            "; convert the images with fn.color_space_conversion");
     matrix([](const auto& argument) { return argument.constant(); }, DType::UInt8);
   }
 
@@ -87,10 +81,7 @@ struct ColourChange {
     const double slope = finite_argument("contrast", read(contrast));
     const double gain =
         finite_argument("value", read(value)) * finite_argument("brightness", read(brightness));
-    colour::Matrix3 weights = chroma_change(degrees, vividness, gain * slope);
-    if (image_type == ImageType::Bgr) {
-      weights = colour::product(colour::kReversal, colour::product(weights, colour::kReversal));
-    }
+    const colour::Matrix3 weights = chroma_change(degrees, vividness, gain * slope);
     const double offset = gain * (is_floating(in) ? 0.5 : 128) * (1 - slope);
     return colour::to_colour_matrix(weights, {offset, offset, offset});
   }

@@ -10,8 +10,6 @@ using Vector3 = std::array<double, 3>;
 using Matrix3 = std::array<Vector3, 3>;
 
 inline constexpr Matrix3 kIdentity = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-/// Turns RGB into BGR, and back.
-inline constexpr Matrix3 kReversal = {{{0, 0, 1}, {0, 1, 0}, {1, 0, 0}}};
 
 constexpr Matrix3 product(const Matrix3& left, const Matrix3& right) {
   Matrix3 result{};

@@ -34,6 +34,8 @@ def _adjusted(x, in_dtype, out_dtype):
         for argument in ARGUMENTS[name]
         if x.flag(0.75)
     }
+    if name in ("hue", "saturation", "color_twist"):
+        arguments |= x.some(image_type=getattr(x.types, x.one_of(*SPACES)))
     if out_dtype != ("uint8" if name == "hsv" else in_dtype) or x.flag():
         arguments["dtype"] = x.dtype(out_dtype)
     return getattr(x.fn, name)(images, **arguments)

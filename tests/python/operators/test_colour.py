@@ -79,9 +79,10 @@ def test_default_arguments_change_nothing():
         assert_equal([operator(pixels)], [pixels])
 
 
-def test_bgr_is_rgb_reversed():
-    result = eager.hue(PIXELS[..., ::-1], hue=50, image_type=types.BGR)
-    assert_rounded(result[..., ::-1], twisted(PIXELS, hue=50), "uint8")
+@pytest.mark.parametrize("image_type", [types.BGR, types.YCbCr, types.ANY_DATA])
+def test_image_type_is_ignored_as_in_dali(image_type):
+    result = eager.hue(PIXELS, hue=50, image_type=image_type)
+    assert_rounded(result, twisted(PIXELS, hue=50), "uint8")
 
 
 def test_arguments_for_each_sample_and_frame():
@@ -179,7 +180,6 @@ def to_gray(node, source=types.RGB):
         (PIXELS[0], None, fn.saturation, "has no layout"),
         (PIXELS.astype("float64"), "HWC", fn.brightness, "at most 32 bits"),
         (PIXELS, "HWC", lambda x: fn.hsv(x, dtype=types.BOOL), "at most 32 bits"),
-        (PIXELS, "HWC", lambda x: fn.hue(x, image_type=types.GRAY), "RGB or BGR"),
         (PIXELS, "HWC", lambda x: fn.hue(x, hue=np.inf), "'hue' must be finite"),
         (PIXELS, "HWC", lambda x: fn.contrast(x, contrast=per_sample([np.nan])), "must be finite"),
         (PIXELS, "HWC", lambda x: fn.hsv(x, saturation=1e30, value=1e30), "too large"),
