@@ -63,7 +63,7 @@ struct BboxRotate {
       image_extents(input_shape.constant());
     }
     if (has_canvas_size(size) && size.is_constant()) {
-      canvas_of_size(size.constant(), 2);
+      canvas_of_size(size, 2);
     }
   }
 
@@ -123,7 +123,7 @@ struct BboxRotate {
     const Shape image = image_extents(input_shape(sample));
     Shape canvas = image;
     if (has_canvas_size(size)) {
-      canvas = canvas_of_size(size(sample), 2);
+      canvas = canvas_of_size(size, 2, sample);
     } else if (!keep_size) {
       RotatedCanvas rotated(image);
       rotated.include(degrees);

@@ -16,9 +16,7 @@ double with_float_radians(float degrees) {
              : degrees;
 }
 
-}  // namespace
-
-Shape canvas_of_size(std::span<const float> size, int rank) {
+Shape whole_extents(std::span<const float> size, int rank, bool rounds_down) {
   constexpr int64_t kMaxExtent = int64_t{1} << 24;
   require(size.size() == 1 || std::ssize(size) == rank, "'size' must be one value or ",
           rank == 2 ? "(height, width)" : "(depth, height, width)", ", without channels, but is ",
@@ -28,9 +26,20 @@ Shape canvas_of_size(std::span<const float> size, int rank) {
     const float extent = size[size.size() == 1 ? 0 : axis];
     require(extent >= 0 && extent <= kMaxExtent, "'size' must be from 0 to ", kMaxExtent,
             ", but is ", size);
-    extents[axis] = extent == 0 ? 0 : std::max<int64_t>(std::llround(extent), 1);
+    const int64_t whole = std::llround(rounds_down ? std::floor(extent) : extent);
+    extents[axis] = extent == 0 ? 0 : std::max<int64_t>(whole, 1);
   }
   return extents;
+}
+
+}  // namespace
+
+Shape canvas_of_size(const CanvasSize& size, int rank) {
+  return whole_extents(size.constant(), rank, /*rounds_down=*/false);
+}
+
+Shape canvas_of_size(const CanvasSize& size, int rank, Sample& sample) {
+  return whole_extents(size(sample), rank, /*rounds_down=*/!size.is_constant());
 }
 
 std::array<double, 3> center_of(const Shape& extents) {

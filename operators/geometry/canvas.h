@@ -14,8 +14,11 @@ inline bool has_canvas_size(const CanvasSize& size) {
   return !size.is_constant() || !size.constant().empty();
 }
 
-/// `size` as `rank` whole extents. One value serves for all.
-Shape canvas_of_size(std::span<const float> size, int rank);
+/// A constant `size` as `rank` extents, rounded. One value serves for all.
+Shape canvas_of_size(const CanvasSize& size, int rank);
+
+/// The same for this sample's. A node's values are rounded down, as in DALI.
+Shape canvas_of_size(const CanvasSize& size, int rank, Sample& sample);
 
 /// The centre of an image or volume, as (x, y, z).
 std::array<double, 3> center_of(const Shape& extents);

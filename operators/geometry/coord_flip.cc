@@ -23,7 +23,7 @@ struct CoordFlip {
         .arg("center_y", &CoordFlip::center_y, "The y that stays in place.")
         .arg("center_z", &CoordFlip::center_z, "The z that stays in place.")
         .arg("layout", &CoordFlip::layout,
-             R"(The order of the coordinates; by default "x", "xy" or "xyz".)");
+             R"(The order of the coordinates; by default "xyz". Spare letters are ignored.)");
   }
 
   void validate() const {
@@ -59,8 +59,8 @@ struct CoordFlip {
     const int64_t count = shape.rank() > 0 ? shape[shape.rank() - 1] : 0;
     require(count != 0 && count <= 3, "the input's last axis must hold 1, 2 or 3 coordinates, but ",
             "its shape is ", shape, "; reshape it to (points, coordinates)");
-    require(layout.empty() || count == kUnknownExtent || count == layout.size(), "'layout' is ",
-            layout, ", but the points have ", count, " coordinates");
+    require(layout.empty() || count <= layout.size(), "'layout' is ", layout,
+            ", but the points have ", count, " coordinates");
     return count;
   }
 };

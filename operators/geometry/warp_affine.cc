@@ -22,13 +22,13 @@ struct WarpAffine : WarpArguments {
   }
 
   TensorSpec infer(const InputSpecs& inputs) const {
-    require(matrix.given() != (inputs.size() == 2),
+    require(has_matrix() != (inputs.size() == 2),
             "give the transform in exactly one way: as 'matrix', or as a second input");
     const int dimensions = WarpedAxes(inputs[0]).count;
-    if (matrix.given() && matrix.is_constant()) {
+    if (has_matrix() && matrix.is_constant()) {
       to_input(matrix.constant().view(), dimensions);
     } else {
-      const TensorSpec& given = matrix.given() ? inputs[matrix] : inputs[1];
+      const TensorSpec& given = has_matrix() ? inputs[matrix] : inputs[1];
       check_matrix(given.shape.slice(is_sequence(given.layout) ? 1 : 0, given.rank()), dimensions);
     }
     return warped_spec(inputs[0], /*keeps_extents=*/true);
@@ -39,13 +39,18 @@ struct WarpAffine : WarpArguments {
     const Shape extents =
         given_extents(sample, axes).value_or(axes.extents_of(sample.input_shape(0)));
     const bool is_per_frame =
-        matrix.given() ? matrix.is_per_frame(sample) : is_sequence(sample.input_spec(1).layout);
+        has_matrix() ? matrix.is_per_frame(sample) : is_sequence(sample.input_spec(1).layout);
     output_warped(sample, axes, extents, is_per_frame, [&](const Frame& frame) {
-      return to_input(matrix.given() ? matrix(frame) : frame.input(1), axes.count);
+      return to_input(has_matrix() ? matrix(frame) : frame.input(1), axes.count);
     });
   }
 
  private:
+  /// An empty list is the same as none.
+  bool has_matrix() const {
+    return matrix.given() && (!matrix.is_constant() || matrix.constant().view().size() > 0);
+  }
+
   static void check_matrix(const Shape& shape, int dimensions) {
     const TensorSpec given{.shape = shape};
     const Shape wanted = {dimensions, dimensions + 1};

@@ -142,7 +142,7 @@ TensorSpec WarpArguments::warped_spec(const TensorSpec& in, bool keeps_extents) 
   if (!has_canvas_size(size) && keeps_extents) {
     extents = axes.extents_of(in.shape);
   } else if (has_canvas_size(size) && size.is_constant()) {
-    extents = canvas_of_size(size.constant(), axes.count);
+    extents = canvas_of_size(size, axes.count);
   }
   return {dtype.value_or(in.dtype), warped_shape(in.shape, axes, extents), axes.layout};
 }
@@ -151,7 +151,7 @@ std::optional<Shape> WarpArguments::given_extents(Sample& sample, const WarpedAx
   if (!has_canvas_size(size)) {
     return std::nullopt;
   }
-  return canvas_of_size(size(sample), axes.count);
+  return canvas_of_size(size, axes.count, sample);
 }
 
 void WarpArguments::for_each_distinct_frame(Sample& sample, bool is_per_frame,
@@ -180,8 +180,9 @@ void WarpArguments::output_warped(Sample& sample, const WarpedAxes& axes, const 
   const bool has_fill = fill_value.given() || in_shape.volume() == 0;
   double fill = fill_value(sample);
   if (is_linear) {
-    fill = visit_dtype(sample.input_spec(0).dtype,
-                       [&]<class In>() { return convert<double>(convert<In>(fill)); });
+    for (const DType held_as : {sample.output_spec(0).dtype, sample.input_spec(0).dtype}) {
+      fill = visit_dtype(held_as, [&]<class T>() { return convert<double>(convert<T>(fill)); });
+    }
   }
   sample.output_by_region(0, out_shape, WarpedRegion{axes, maps, has_fill, fill});
 }

@@ -35,10 +35,11 @@ struct WarpArguments {
                "Any dtype, in a layout that ends in HW or DHW, or in those and channels, such as "
                "HWC, CHW, FHWC or DHWC.")
         .arg("size", &Self::size,
-             "The output's (height, width) or (depth, height, width), rounded to whole pixels.")
+             "The output's (height, width) or (depth, height, width). A constant is rounded, and a "
+             "node is rounded down.")
         .arg("fill_value", &Self::fill_value,
-             "The value outside the input, which linear interpolation converts to the input's "
-             "dtype. Without one, the edge repeats.")
+             "The value outside the input, which linear interpolation converts to the output's "
+             "dtype and then to the input's. Without one, the edge repeats.")
         .arg("interp_type", &Self::interp_type, "Nearest or linear.")
         .arg("dtype", &Self::dtype, "The output's dtype; by default the input's.")
         .alias("output_dtype", "dtype");

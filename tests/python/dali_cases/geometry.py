@@ -20,11 +20,7 @@ def _pixels(x, dtype):
 
 
 def _warp_arguments(x, rank):
-    # DALI truncates a size that is given for each sample, so those are whole.
-    size = x.one_of(
-        lambda: _reals(x, rank, 1, 20),
-        lambda: x.host(lambda: [float(x.integer(1, 20)) for _ in range(rank)]),
-    )()
+    size = x.argument(lambda: _reals(x, rank, 1, 20))
     return x.some(size=size, fill_value=x.real(0, 255))
 
 
@@ -284,8 +280,8 @@ def bbox_rotate(x):
     def shape():
         return [x.integer(30, 60) for _ in shape_layout]
 
-    # DALI truncates a size here and rounds it in `rotate`, so this one is whole.
-    size = x.argument(lambda: [float(x.integer(20, 80)) for _ in range(2)])
+    # DALI truncates a constant size here and rounds it in `rotate`, so that one is whole.
+    size = x.host(lambda: _reals(x, 2, 20, 80)) if x.flag() else [x.integer(20, 80) for _ in "HW"]
     mode = x.one_of("expand", "fixed", "halfway")
     # At 45 degrees, DALI's rounding errors decide whether the other modes swap a box's sides.
     step = 45.0 if mode == "expand" else 90.0

@@ -29,6 +29,14 @@ def test_a_box_follows_what_rotate_does_to_its_pixels(angle, canvas):
     np.testing.assert_allclose(box, [*lit.min(1), *lit.max(1)], atol=1.25)
 
 
+def test_a_size_that_is_a_node_is_rounded_down_as_in_rotate():
+    def graph(x):
+        return fn.bbox_rotate(x, angle=20, size=x[0, :2] * 0 + 60.9, **PIXELS)
+
+    (actual,), _ = run([np.float32([BOX])], None, graph)
+    np.testing.assert_array_equal(actual, rotated(BOX, angle=20, size=60))
+
+
 @pytest.mark.parametrize(("angle", "kept_sides"), [(30, [30, 20]), (120, [20, 30])])
 def test_modes(angle, kept_sides):
     cos, sin = np.abs([np.cos(np.radians(angle)), np.sin(np.radians(angle))])

@@ -129,6 +129,11 @@ def test_coord_transform_for_each_frame():
     assert layout == "FNX"
 
 
+def test_coord_flip_ignores_spare_letters():
+    actual, _ = run([np.float32([[0.25, 3]])], None, lambda x: fn.coord_flip(x, layout="xyz"))
+    assert actual[0].tolist() == [[0.75, 3]]
+
+
 def test_coord_flip():
     points = np.float32([[0.25, np.nan, 3], [1, 2, 4]])
 

@@ -185,6 +185,25 @@ def test_rotation_is_about_the_centre_of_the_canvas(arguments, size):
     assert_close(actual, [reference_warp(image, "HWC", matrix, size, 0)])
 
 
+def test_a_size_is_rounded_down_only_if_it_is_a_node():
+    samples = images("HW", count=1)
+    (constant,), _ = run(samples, "HW", lambda x: fn.rotate(x, angle=9, size=[6.7, 8.2]))
+    (node,), _ = run(samples, "HW", lambda x: fn.rotate(x, angle=9, size=per_sample([[6.7, 8.2]])))
+    assert (constant.shape, node.shape) == ((7, 8), (6, 8))
+
+
+def test_a_blended_fill_value_is_one_of_the_output():
+    arguments = {"matrix": [1, 0, -0.5, 0, 1, 0], "fill_value": -300, "dtype": types.UINT8}
+    (actual,), _ = run([np.float32([[100, 20]])], "HW", lambda x: fn.warp_affine(x, **arguments))
+    assert actual.tolist() == [[50, 60]]
+
+
+def test_an_empty_matrix_argument_is_none():
+    samples = images("HW")
+    actual, _ = run(samples, "HW", lambda x: fn.warp_affine(x, np.eye(2, 3), matrix=[]))
+    assert_equal(actual, samples)
+
+
 def test_the_canvas_holds_every_frame():
     video = np.ones((2, 4, 10, 1), np.uint8)
     (actual,), _ = run([video], "FHWC", lambda x: fn.rotate(x, angle=frames([0, 90]), fill_value=0))
