@@ -4,21 +4,21 @@
 
 namespace stoker::kernels {
 
-/// Where in its tile a pixel lies along one of a grid's two directions, in fixed point. That wraps
-/// around exactly, and gives both devices the same mask.
+/// Where in its tile a pixel lies along one of a grid's two directions, measured in tiles. It is
+/// float32, summed in this order, since whole rows lie on an edge and must fall as they do in DALI.
 struct GridPhase {
-  static constexpr uint64_t kTile = uint64_t{1} << 63;
-
-  /// The arguments are finite, and measured in tiles.
-  static GridPhase of(double at_origin, double per_column, double per_row);
-
-  constexpr uint64_t at(uint64_t y, uint64_t x) const {
-    return (origin + y * down + x * across) % kTile;
+  /// From 0 to 1.
+  constexpr float at(int64_t y, int64_t x) const {
+    constexpr float kRounder = 0x1.8p23F;  // Unlike `floor`, adding it vectorizes on any processor.
+    const float tiles = origin + static_cast<float>(static_cast<int32_t>(y)) * down +
+                        static_cast<float>(static_cast<int32_t>(x)) * across;
+    const float rest = tiles - (tiles + kRounder - kRounder);
+    return rest + static_cast<float>(static_cast<int32_t>(rest < 0));
   }
 
-  uint64_t origin;
-  uint64_t across;
-  uint64_t down;
+  float origin;
+  float across;
+  float down;
 };
 
 /// Zeroes the pixels of `count` dense images at which both phases are below `square`.
@@ -26,8 +26,7 @@ struct ZeroGridTask {
   std::byte* data;
   int64_t count, height, width, pixel_bytes;
   GridPhase first, second;
-  /// At most `GridPhase::kTile`.
-  uint64_t square;
+  float square;
 };
 
 void run(CpuContext& cpu, const ZeroGridTask& task);

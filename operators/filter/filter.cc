@@ -38,9 +38,16 @@ struct Filter {
   void validate() {
     using enum kernels::PadMode;
     constexpr std::pair<std::string_view, kernels::PadMode> kBorders[] = {
-        {"reflect_101", Reflect},   {"reflect101", Reflect}, {"reflect_1001", Symmetric},
-        {"reflect1001", Symmetric}, {"wrap", Wrap},          {"clamp", Edge},
-        {"constant", Constant},     {"const", Constant}};
+        {"reflect_101", Reflect},
+        {"reflect101", Reflect},
+        {"101", Reflect},
+        {"1001", Symmetric},
+        {"reflect_1001", Symmetric},
+        {"reflect1001", Symmetric},
+        {"wrap", Wrap},
+        {"clamp", Edge},
+        {"constant", Constant},
+        {"const", Constant}};
     const std::string name = lower_case(border);
     const auto* found = std::ranges::find_if(kBorders, [&](auto& it) { return it.first == name; });
     require(found != std::end(kBorders),

@@ -7,7 +7,7 @@
 namespace stoker::operators {
 
 struct Laplacian {
-  static constexpr int64_t kLargestWindow = 23;
+  static constexpr int64_t kLargestWindow = 31;
 
   PerSample<std::vector<int64_t>> window_size = std::vector<int64_t>{3};
   PerSample<std::vector<int64_t>> smoothing_size;
@@ -20,9 +20,9 @@ struct Laplacian {
         .gpu()
         .input("data", "Signals, images, volumes or sequences. Every axis but F and C counts.")
         .arg("window_size", &Laplacian::window_size,
-             "The odd number of weights of a derivative, from 3 to 23, for each axis or for all.")
+             "The odd number of weights of a derivative, from 3 to 31, for each axis or for all.")
         .arg("smoothing_size", &Laplacian::smoothing_size,
-             "The odd number of weights that smooth along an axis, from 1 to 23, for each axis or "
+             "The odd number of weights that smooth along an axis, from 1 to 31, for each axis or "
              "for all. By default, the `window_size` of the derivative that is smoothed.")
         .arg("scale", &Laplacian::scale, "A factor for each derivative, or for all.")
         .arg("normalized_kernel", &Laplacian::normalized_kernel,

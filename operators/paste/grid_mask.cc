@@ -17,7 +17,7 @@ struct GridMask {
   static void describe(Schema<GridMask>& schema) {
     schema.doc("Zeroes a regular grid of squares, as in GridMask (Chen et al., 2020).")
         .gpu()
-        .input("images", "Any layout in which W follows H.")
+        .input("images", "W must follow H. In a layout with neither, they are the first two axes.")
         .arg("tile", &GridMask::tile, "The pixels from one square's start to the next one's.")
         .arg("ratio", &GridMask::ratio, "A square's side over `tile`.")
         .arg("angle", &GridMask::angle,
@@ -33,10 +33,7 @@ struct GridMask {
   }
 
   TensorSpec infer(const TensorSpec& in) const {
-    const Layout layout = image_layout_of(in, {"HW", "HWC", "FHWC"});
-    require(layout.find('W') == layout.find('H') + 1,
-            "W must follow H in the layout, as in \"HWC\" and \"CHW\", but it is ", layout,
-            "; transpose the input");
+    row_axis(in);
     return in;
   }
 
@@ -47,12 +44,10 @@ struct GridMask {
     if (out.size() == 0) {
       return;
     }
-    // A pixel on an edge counts as past it, even if rounding or a float32 `ratio` says otherwise.
-    constexpr double kNudge = 0x1p-24;
-    const double length = tile(sample);
-    const double cosine = std::cos(double{angle(sample)}) / length;
-    const double sine = std::sin(double{angle(sample)}) / length;
-    const int rows = image_layout_of(sample.input_spec(0), {"HW", "HWC", "FHWC"}).find('H');
+    const auto length = static_cast<float>(tile(sample));
+    const float cosine = std::cos(angle(sample)) / length;
+    const float sine = std::sin(angle(sample)) / length;
+    const int rows = row_axis(sample.input_spec(0));
     sample.submit(kernels::CopyTask{in, out});
     sample.submit(kernels::ZeroGridTask{
         .data = out.data,
@@ -60,12 +55,23 @@ struct GridMask {
         .height = in.shape[rows],
         .width = in.shape[rows + 1],
         .pixel_bytes = in.shape.slice(rows + 2, in.shape.rank()).volume() * size_of(in.dtype),
-        .first = kernels::GridPhase::of(kNudge - shift_x(sample) / length, cosine, -sine),
-        .second = kernels::GridPhase::of(kNudge - shift_y(sample) / length, sine, cosine),
-        .square = static_cast<uint64_t>(std::clamp(ratio(sample), 0.0F, 1.0F) * 0x1p63)});
+        .first = {-shift_x(sample) / length, cosine, -sine},
+        .second = {-shift_y(sample) / length, sine, cosine},
+        .square = ratio(sample)});
   }
 
  private:
+  static int row_axis(const TensorSpec& in) {
+    if (in.layout.size() >= 2 && !in.layout.contains('H') && !in.layout.contains('W')) {
+      return 0;
+    }
+    const Layout layout = image_layout_of(in, {"HW", "HWC", "FHWC"});
+    require(layout.find('W') == layout.find('H') + 1,
+            "W must follow H in the layout, as in \"HWC\" and \"CHW\", but it is ", layout,
+            "; transpose the input");
+    return layout.find('H');
+  }
+
   static void check(int length, const std::array<float, 4>& others) {
     require(length > 0, "'tile' must be positive, but is ", length);
     constexpr std::string_view kNames[] = {"ratio", "angle", "shift_x", "shift_y"};

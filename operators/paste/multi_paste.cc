@@ -19,7 +19,8 @@ struct MultiPaste : PasteRegions {
         .arg("in_ids", &MultiPaste::in_ids,
              "For each region, the index in the only input's batch of the image that it is from.")
         .arg("output_size", &MultiPaste::output_size,
-             "The canvas's height and width. By default the images', which must be equal.")
+             "The canvas's height and width. By default the images', which must be equal. A third "
+             "value is ignored, so an image's shape serves.")
         .arg("dtype", &MultiPaste::dtype, "The output's dtype. By default, the input's.");
     describe_regions(schema);
   }
@@ -85,7 +86,7 @@ struct MultiPaste : PasteRegions {
   }
 
   static void check_size(std::span<const int64_t> size) {
-    require(size.size() == 2 && size[0] >= 0 && size[1] >= 0,
+    require((size.size() == 2 || size.size() == 3) && size[0] >= 0 && size[1] >= 0,
             "'output_size' must be a height and a width that are not negative, but is ", size);
   }
 
@@ -94,7 +95,7 @@ struct MultiPaste : PasteRegions {
       if (output_size.given()) {
         const std::span<const int64_t> size = output_size(sample);
         check_size(size);
-        std::ranges::copy(size, shape.end() - 3);
+        std::ranges::copy(size.first(2), shape.end() - 3);
       }
       return shape;
     };

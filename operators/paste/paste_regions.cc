@@ -28,7 +28,11 @@ kernels::PastedLayer PasteRegions::region(const Frame& frame, int64_t index, int
             ", 2), with a row for each region, but has ", rows.shape);
     for (int axis = 0; axis < 2; ++axis) {
       if (absolute.given()) {
-        values[axis] = number_at<int32_t>(rows, 2 * index + axis);
+        const auto pixels = rows.get<double>(2 * index + axis);
+        require(std::abs(pixels) <= INT32_MAX && pixels == std::floor(pixels), "'", name,
+                "' must be whole numbers of pixels that fit in int32, but has ", pixels,
+                "; for shares of a size, give '", name, "_rel'");
+        values[axis] = static_cast<int64_t>(pixels);
         continue;
       }
       const auto share = rows.get<float>(2 * index + axis);

@@ -53,8 +53,8 @@ GpuJob zero_grids(GpuTensors& tensors, int samples) {
   tasks.reserve(samples);
   for (const TensorView& image : images) {
     tasks.push_back({image.data, 1, image.shape[0], image.shape[1], 3,
-                     kernels::GridPhase::of(0, 0.02, -0.01), kernels::GridPhase::of(0, 0.01, 0.02),
-                     kernels::GridPhase::kTile / 2});
+                     kernels::GridPhase{0, 0.02F, -0.01F}, kernels::GridPhase{0, 0.01F, 0.02F},
+                     0.5F});
   }
   return {total_bytes(images) / 4, [tasks](GpuContext& gpu) { run(gpu, tasks); }};
 }

@@ -94,8 +94,8 @@ def laplacian_integers(x):
 @case(2e-6)
 def laplacian_floats(x):
     data, argument = _separable_input(x, "float32")
-    window_size = argument(lambda: 2 * x.integer(1, 11) + 1)
-    smoothing = x.some(smoothing_size=argument(lambda: 2 * x.integer(0, 11) + 1))
+    window_size = argument(lambda: 2 * x.integer(1, 15) + 1)
+    smoothing = x.some(smoothing_size=argument(lambda: 2 * x.integer(0, 15) + 1))
     return x.fn.laplacian(data, window_size=window_size, normalized_kernel=True, **smoothing)
 
 
@@ -162,8 +162,16 @@ def erase(x):
     return x.fn.erase(x.images(layout, dtype, (1, 16)), **arguments)
 
 
-# DALI's float32 coordinates put a few pixels at a square's edge on the other side of it.
-@case(outliers=1e-3)
+# Round numbers put whole rows and columns on the edges of the squares.
+@case()
+def grid_mask_round_numbers(x):
+    arguments = x.some(shift_x=x.integer(-9, 9), shift_y=x.integer(-9, 9))
+    arguments |= {"tile": x.one_of(3, 10, 25, 30, 50), "ratio": x.integer(0, 10) / 10}
+    return x.fn.grid_mask(x.images(extents=(100, 200), C=1), **arguments)
+
+
+# The two libraries' sines may differ in the last bit, which can move a pixel across an edge.
+@case(outliers=1e-4)
 def grid_mask(x):
     arguments = x.some(
         tile=x.argument(lambda: x.integer(1, 40)),

@@ -73,6 +73,22 @@ def test_filter(layout, border):
     assert_equal(actual, [np.rint(sums).clip(0, 255).astype(np.uint8) for sums in expected])
 
 
+@pytest.mark.parametrize("border", ["101", "1001"])
+def test_short_names_of_borders(border):
+    samples, weights = images("HW"), eighths(3, 4)
+    actual = run_filter(samples, "HW", weights, border=border, dtype=types.FLOAT)
+    expected = [correlate(s, [0, 1], weights, border=f"reflect_{border}") for s in samples]
+    assert_close(actual, expected, 0)
+
+
+def test_the_widest_laplacian_is_exact_for_a_parabola():
+    parabola = np.arange(-20, 21, dtype=np.float32) ** 2
+    (actual,), _ = run(
+        [parabola], None, lambda x: fn.laplacian(x, window_size=31, normalized_kernel=True)
+    )
+    np.testing.assert_allclose(actual[15:-15], 2, atol=1e-4)
+
+
 @pytest.mark.parametrize("border", PAD_MODES)
 def test_filter_larger_than_the_image(border):
     samples = [noise(*shape, 2) for shape in [(1, 1), (1, 4), (2, 3), (3, 1)]]
@@ -220,8 +236,8 @@ def test_a_large_image_matches_its_parts(operator):
         (lambda x: fn.gaussian_blur(x, window_size=4), "odd"),
         (lambda x: fn.gaussian_blur(x > 0, sigma=1), "bool"),
         (lambda x: fn.gaussian_blur(fn.reshape(x, layout="HCW"), sigma=1), "transpose"),
-        (lambda x: fn.laplacian(x, window_size=1), "from 3 to 23"),
-        (lambda x: fn.laplacian(x, smoothing_size=per_sample([25])), "from 1 to 23"),
+        (lambda x: fn.laplacian(x, window_size=1), "from 3 to 31"),
+        (lambda x: fn.laplacian(x, smoothing_size=per_sample([33])), "from 1 to 31"),
         (lambda x: fn.laplacian(x, scale=math.inf), "finite"),
         (lambda x: fn.laplacian(x, scale=2, normalized_kernel=True), "not both"),
     ],

@@ -115,7 +115,27 @@ def test_grid_mask(layout, tile, ratio, angle):
     y, x = np.indices(shape)[[layout.index("H"), layout.index("W")]]
     cos, sin = math.cos(np.float32(angle)), math.sin(np.float32(angle))
     phases = np.array([x * cos - y * sin - 3, x * sin + y * cos + 1.5]) % tile
-    np.testing.assert_array_equal(actual == 0, (phases < tile * ratio).all(0))
+    edges = np.abs(phases[..., None] - [0, tile * ratio, tile]).min((0, -1)) < 1e-4
+    np.testing.assert_array_equal((actual == 0)[~edges], (phases < tile * ratio).all(0)[~edges])
+
+
+@pytest.mark.parametrize("tile", [1, 10, 25, 100])
+@pytest.mark.parametrize("angle", np.float32([0, np.pi / 2, np.pi]))
+@pytest.mark.parametrize(("ratio", "shift"), [(0.6, 0), (0.4, -7), (1, 3), (0.5, 3e6)])
+def test_grid_mask_finds_edges_in_float32(tile, angle, ratio, shift):
+    arguments = {"tile": tile, "ratio": ratio, "angle": angle, "shift_x": shift}
+    (actual,), _ = run([ones(70, 1000, 1)], "ftC", lambda x: fn.grid_mask(x, **arguments))
+    y, x = np.indices((70, 1000), np.float32)
+    cos, sin, start = np.float32([math.cos(angle), math.sin(angle), -shift]) / np.float32(tile)
+    tiles = np.array([start - y * sin + x * cos, y * cos + x * sin])
+    expected = (tiles - np.floor(tiles) < np.float32(ratio)).all(0)
+    np.testing.assert_array_equal(actual[..., 0] == 0, expected)
+
+
+def test_an_images_shape_serves_as_the_size_of_a_canvas():
+    samples = images("HWC")
+    actual, _ = run(samples, "HWC", lambda x: fn.multi_paste(x, output_size=x.shape()))
+    assert_equal(actual, samples)
 
 
 @pytest.mark.parametrize("layout", ["HWC", "CHW"])
@@ -241,6 +261,7 @@ def spectrogram(node):
         (lambda x: fn.multi_paste(x, in_ids=[2], output_size=[6, 6]), "from 0 to 1"),
         (lambda x: two_ids(x, output_size=[6]), "a height and a width"),
         (lambda x: two_ids(x, output_size=[10**9] * 2), r"fewer than 2\^31"),
+        (lambda x: two_ids(x, shapes=[1, 1, 0.5, 1]), "'shapes' must be whole.*'shapes_rel'"),
         (lambda x: two_ids(x, shapes=[1, 1]), r"shape \(2, 2\)"),
         (lambda x: two_ids(x, shapes=[1, 1, 9, 1]), "not inside its source"),
         (lambda x: two_ids(x, in_anchors=[1, 1, 9, 1]), "not inside its source"),
