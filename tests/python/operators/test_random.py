@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from support import build
 
 import stoker
 from stoker import fn, types
