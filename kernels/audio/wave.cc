@@ -1,8 +1,11 @@
 #include <stoker/core/accidents.h>
 #include <stoker/kernels/audio/formats.h>
+#include <stoker/kernels/audio/plain_wave.h>
 #include <stoker/kernels/audio/sndfile_decoder.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <vector>
 
 // The chunks are found here, and libsndfile is shown a plain WAV file with just the two that
@@ -44,6 +47,19 @@ class WaveFile {
     }
     // In a big-endian file, writers differ in which half of the field they put it.
     return number(format_.subspan(24, 2)) | number(format_.subspan(26, 2));
+  }
+
+  std::optional<PlainWave> as_plain() const {
+    const int64_t channels = number(format_.subspan(2, 2));
+    const int64_t rate = number(format_.subspan(4, 4));
+    const int64_t block = number(format_.subspan(12, 2));
+    const int64_t bytes = std::ssize(samples());
+    const bool is_plain = number(format_.first(2)) == 1 && number(format_.subspan(14, 2)) == 16 &&
+                          channels > 0 && channels <= kMaxChannels && block == 2 * channels &&
+                          rate > 0 && rate <= INT32_MAX && bytes > 0 && bytes % block == 0 &&
+                          bytes / 2 <= kMaxSamples;
+    return is_plain ? std::optional(PlainWave{samples(), rate, bytes / block, channels})
+                    : std::nullopt;
   }
 
   /// What comes before `samples` in a plain file.
@@ -197,6 +213,28 @@ class WaveFile {
 };
 
 }  // namespace
+
+std::optional<PlainWave> PlainWave::find(Bytes file) {
+  if (std::endian::native != std::endian::little || !matches(file, "RIFF") ||
+      !matches(file, "WAVE", 8)) {
+    return std::nullopt;
+  }
+  return WaveFile(file).as_plain();
+}
+
+void PlainWave::read(const TensorView& out) const {
+  if (out.dtype == DType::Int16) {
+    std::ranges::copy(std::as_bytes(samples), out.data);
+    return;
+  }
+  const uint8_t* next = samples.data();
+  for (float& value : out.values<float>()) {
+    int16_t stored = 0;
+    std::memcpy(&stored, next, sizeof stored);
+    next += sizeof stored;
+    value = static_cast<float>(stored) * 0x1p-15F;
+  }
+}
 
 void decode_wave(Bytes file, Clip& clip) {
   const WaveFile wave(file);

@@ -1,4 +1,5 @@
 #include <stoker/kernels/audio/decode.h>
+#include <stoker/kernels/audio/plain_wave.h>
 #include <stoker/operators/audio/decode_arguments.h>
 #include <stoker/operators/define.h>
 
@@ -41,6 +42,12 @@ struct DecodeAudio : DecodeArguments {
     const float wanted_rate = sample_rate(sample);
     check_rate(wanted_rate);
     const kernels::Bytes file = sample.input(0).values<uint8_t>();
+    if (const auto wave = audio::PlainWave::find(file); wave && is_as_wanted(*wave, wanted_rate)) {
+      wave->read(
+          sample.output(0, downmix ? Shape{wave->frames} : Shape{wave->frames, wave->channels}));
+      sample.output(1, {}).set(0, wave->rate);
+      return;
+    }
     audio::Clip clip(sample.storage(), dtype);
     audio::decode(file, clip);
     const float rate = output_audio(sample, clip.samples(), clip.rate(), wanted_rate);
@@ -48,6 +55,11 @@ struct DecodeAudio : DecodeArguments {
   }
 
  private:
+  bool is_as_wanted(const audio::PlainWave& wave, float wanted_rate) const {
+    return dtype != DType::Int32 && (!downmix || wave.channels == 1) &&
+           (wanted_rate == 0 || wanted_rate == static_cast<float>(wave.rate));
+  }
+
   static void check_rate(float rate) {
     require(rate >= 0 && std::isfinite(rate),
             "'sample_rate' must be positive, or 0 to keep each file's, but is ", rate);
