@@ -1,3 +1,4 @@
+#include <stoker/kernels/noise/noise.h>
 #include <stoker/operators/define.h>
 #include <stoker/operators/random/draws.h>
 
@@ -40,8 +41,15 @@ struct RandomNormal : Draws {
     const double spread = stddev(sample);
     check_parameters(centre, spread);
     Rng rng = sample.rng();
-    fill_with_draws(sample.output(0, shape_for(sample)),
-                    [&] { return centre + spread * rng.normal(); });
+    const TensorView out = sample.output(0, shape_for(sample));
+    // The vectorized kernel works in float32, and pays only for many values.
+    if (dtype == DType::Float32 && out.size() >= 256 && std::abs(centre) + spread < 1e30) {
+      std::ranges::fill(out.values<float>(), 0.0F);
+      sample.submit(kernels::GaussianNoiseTask{out, out, rng.next_u64(), static_cast<float>(centre),
+                                               static_cast<float>(spread)});
+      return;
+    }
+    fill_with_draws(out, [&] { return centre + spread * rng.normal(); });
   }
 };
 
