@@ -55,8 +55,7 @@ def coco(x: Inputs) -> Any:
     return x.fn.readers.coco(file_root=str(path.parent), annotations_file=str(path), ratio=True)
 
 
-@benchmark
-def webdataset(x: Inputs) -> Any:
+def _tar(x: Inputs) -> dict[str, Any]:
     path, members = folder_of({}) / "shard.tar", {"jpg": picture(x), "cls": b"7"}
     with tarfile.open(path, "w", format=tarfile.GNU_FORMAT) as archive:
         for number in range(COUNT):
@@ -64,7 +63,17 @@ def webdataset(x: Inputs) -> Any:
                 info = tarfile.TarInfo(f"{number}.{extension}")
                 info.size = len(data)
                 archive.addfile(info, io.BytesIO(data))
-    return x.fn.readers.webdataset(paths=str(path), ext=list(members), **UNMAPPED)
+    return {"paths": str(path), "ext": list(members)}
+
+
+@benchmark
+def webdataset(x: Inputs) -> Any:
+    return x.fn.readers.webdataset(**_tar(x), **UNMAPPED)
+
+
+@benchmark
+def webdataset_mapped_then_copied(x: Inputs) -> Any:
+    return x.fn.copy(x.fn.readers.webdataset(**_tar(x)))
 
 
 def _records(x: Inputs, name: str, index: str) -> dict[str, Any]:

@@ -105,8 +105,8 @@ void BatchState::begin_stage(const Plan::Stage& stage) {
 }
 
 std::vector<int> BatchState::samples_for(const Plan::Stage& stage) const {
-  using Kind = Plan::Stage::Kind;
-  const bool is_one_step = stage.kind == Kind::Batch || stage.kind == Kind::External;
+  const bool is_one_step =
+      stage.kind == Plan::Stage::Kind::Batch || stage.kind == Plan::Stage::Kind::External;
   return takers(is_one_step ? plan.steps[stage.steps.front()].branch : Plan::kNoBranch);
 }
 

@@ -30,7 +30,8 @@ int64_t source_of(int64_t index, int64_t extent, PadMode mode) {
 }
 
 void check_pad(const Shape& shape, Padding padding, DType dtype, bool bypass_cache, Rng& rng) {
-  SCOPED_TRACE(concat(dtype, shape, padding.before, padding.after, padding.mode, bypass_cache));
+  SCOPED_TRACE(
+      concat(dtype, shape, padding.before, padding.after, to_string(padding.mode), bypass_cache));
   std::ranges::generate(padding.fill, [&] { return static_cast<std::byte>(rng.next_u32()); });
   const int64_t size = size_of(dtype);
   const Shape padded = padding.padded(shape);
