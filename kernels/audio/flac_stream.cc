@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <exception>
 #include <memory>
+#include <utility>
 
 // libsndfile gives the same samples through the same library, but copies them slowly.
 
@@ -58,6 +59,7 @@ class FlacDecoder {
     begin_clip();
     // Reading no further than the declared end leaves any trailing tag alone.
     for (bool goes_on = true; goes_on && frames_left() > 0;) {
+      has_block_ = false;
       goes_on = FLAC__stream_decoder_process_single(decoder.get()) != 0 &&
                 FLAC__stream_decoder_get_state(decoder.get()) != FLAC__STREAM_DECODER_END_OF_STREAM;
       check();
@@ -141,6 +143,10 @@ class FlacDecoder {
     if (header.channels != info_.channels || bits < 1 || bits > 32) {
       refuse_damaged("FLAC", concat("its format changes after ", clip_.frames(), " frames"));
     }
+    // Asked for one block, libFLAC 1.4 first makes up silence for any that are missing before it.
+    if (std::exchange(has_block_, true)) {
+      refuse_damaged("FLAC", "some of its blocks are missing or out of order");
+    }
     const int64_t frames = std::min<int64_t>(header.blocksize, frames_left());
     for (int64_t done = 0; done < frames;) {
       TensorView room = clip_.room();
@@ -159,6 +165,7 @@ class FlacDecoder {
   size_t decoded_bytes_ = 0;
   FLAC__StreamMetadata_StreamInfo info_{};
   bool is_damaged_ = false;
+  bool has_block_ = false;
   std::exception_ptr error_;
 };
 

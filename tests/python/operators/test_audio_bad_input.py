@@ -68,6 +68,15 @@ def test_a_hole_in_the_middle_is_an_error(kind):
         decode_now(file[:middle] + bytes(1500) + file[middle + 1500 :])
 
 
+def test_a_missing_flac_block_does_not_become_silence():
+    header = FLAC[FLAC.index(b"\xff\xf8") :][:3]
+    starts = [at for at in range(len(FLAC)) if FLAC.startswith(header, at)]
+    for gone in [1, len(starts) - 2]:
+        # Before 1.4, libFLAC leaves the clip short instead.
+        with pytest.raises(DataError, match=r"blocks are missing|truncated"):
+            decode_now(FLAC[: starts[gone]] + FLAC[starts[gone + 1] :])
+
+
 def with_rate(rate):
     return WHOLE["WAV"][:24] + struct.pack("<I", rate) + WHOLE["WAV"][28:]
 
