@@ -13,6 +13,7 @@ struct SpecAugment : FillArgument {
   PerSample<int> max_time_width = 100;
   PerSample<float> max_time_share = 1.0F;
   bool fill_with_mean = false;
+  Layout layout;
 
   static void describe(Schema<SpecAugment>& schema) {
     schema
@@ -21,7 +22,10 @@ struct SpecAugment : FillArgument {
             "2019). Each width is uniform from 0 to its greatest, and masks may overlap.")
         .gpu()
         .random()
-        .input("spectrograms", "Any layout with the axes f and t. Without one, \"ft\".")
+        .input("spectrograms", "With the axes f and t in their layout, or in `layout`.")
+        .arg("layout", &SpecAugment::layout,
+             "Names the axes of an input with no layout, such as the output of `mel_filter_bank` "
+             "or `to_decibels`: \"ft\", or \"tf\" if `spectrogram` was given that.")
         .arg("freq_masks", &SpecAugment::freq_masks, "How many bands to mask.")
         .arg("max_freq_width", &SpecAugment::max_freq_width, "The most bins in a band.")
         .arg("time_masks", &SpecAugment::time_masks, "How many spans to mask.")
@@ -43,9 +47,17 @@ struct SpecAugment : FillArgument {
   }
 
   TensorSpec infer(TensorSpec spec) const {
-    if (spec.layout.empty() && spec.rank() == 2) {
-      spec.layout = "ft";
+    if (spec.layout.empty()) {
+      // A guess would mask the wrong axes, and nothing would show it.
+      require(!layout.empty(),
+              R"(the input has no layout to say which axis is time; pass layout="ft" for )"
+              R"((frequency, time), as `spectrogram` gives by default, or layout="tf")");
+      require(layout.size() == spec.rank(), "'layout' is ", layout, ", but the input has ",
+              spec.rank(), " axes");
+      spec.layout = layout;
     }
+    require(layout.empty() || layout == spec.layout, "'layout' is ", layout,
+            ", but the input's is ", spec.layout, "; leave it out");
     require(spec.layout.contains('f') && spec.layout.contains('t'),
             "the input must have the axes f and t, as \"ft\" and \"tf\" do, but has ", spec.rank(),
             " axes and the layout ", spec.layout, "; name them with fn.reshape");

@@ -59,5 +59,5 @@ AUDIO = [
     "fn.to_decibels(power, cutoff_db=-70)",
     "mel = fn.to_decibels(fn.mel_filter_bank(power, sample_rate=16000, nfilter=40), cutoff_db=-70)",
     "fn.mfcc(mel, n_mfcc=13)[1:]",
-    "fn.spec_augment(mel, max_freq_width=10, max_time_width=30, fill_with_mean=True)",
+    'fn.spec_augment(mel, layout="ft", max_freq_width=10, max_time_width=30, fill_with_mean=True)',
 ]

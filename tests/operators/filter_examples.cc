@@ -67,7 +67,10 @@ Examples filter_examples() {
       {"spec_augment",
        [](In x) {
          return fn("spec_augment", x.matrix,
-                   {{"max_freq_width", 2}, {"max_time_share", x.ratio}, {"fill_with_mean", true}});
+                   {{"layout", "ft"},
+                    {"max_freq_width", 2},
+                    {"max_time_share", x.ratio},
+                    {"fill_with_mean", true}});
        }},
   };
 }

@@ -208,11 +208,25 @@ def test_spec_augment_masks(layout):
         assert masks.any(0).all()
 
 
+@pytest.mark.parametrize("layout", ["ft", "tf"])
+def test_spec_augment_is_told_the_axes_that_to_decibels_forgets(layout):
+    samples = [ones(30, 30, dtype=np.float32)] * 20
+    with pytest.raises(stoker.ArgumentError, match=r'no layout.*layout="tf"'):
+        run(samples, layout, lambda x: fn.spec_augment(fn.to_decibels(x)))
+    arguments = {"layout": layout, "time_masks": 0, "fill_value": -2}
+    actual, _ = run(samples, layout, lambda x: fn.spec_augment(fn.to_decibels(x), **arguments))
+    masked = np.array(actual) == -2
+    assert masked.any()
+    np.testing.assert_array_equal(
+        masked.any(1 + layout.index("t")), masked.all(1 + layout.index("t"))
+    )
+
+
 def test_spec_augment_counts_and_mean():
     spectrogram = np.arange(8 * 400, dtype=np.float32).reshape(8, 400)
     arguments = {"freq_masks": 0, "time_masks": 5, "max_time_width": 1, "fill_with_mean": True}
     actual, layout = run(
-        [spectrogram] * 200, None, lambda x: fn.spec_augment(x, seed=1, **arguments)
+        [spectrogram] * 200, None, lambda x: fn.spec_augment(x, layout="ft", seed=1, **arguments)
     )
     assert layout == "ft"
     changed = np.array(actual) != spectrogram
@@ -281,6 +295,8 @@ def spectrogram(node):
         (lambda x: fn.random_erasing(x, aspect_ratio=[0, 1]), "'aspect_ratio' must be"),
         (lambda x: fn.random_erasing(x, fill_value=1, random_fill=True), "not both"),
         (fn.spec_augment, "the axes f and t"),
+        (lambda x: fn.spec_augment(spectrogram(x), layout="tf"), 'the input.s is "ft"'),
+        (lambda x: fn.spec_augment(fn.reshape(x, shape=[-1]), layout="tf"), "has 1 axes"),
         (lambda x: fn.spec_augment(spectrogram(x), time_masks=10**6), "from 0 to 512"),
         (lambda x: fn.spec_augment(spectrogram(x), max_freq_width=-1), "not be negative"),
         (lambda x: fn.spec_augment(spectrogram(x), max_time_share=math.nan), "from 0 to 1"),
