@@ -23,9 +23,10 @@ void check_flat_boxes(DType dtype, const Shape& shape) {
   check_box_dtype(dtype);
   require(shape.rank() > 0, "the boxes must have at least one axis, but are a scalar");
   const int64_t last = shape[shape.rank() - 1];
-  require(last == kUnknownExtent || last == 4 || (shape.rank() == 1 && last % 4 == 0),
-          "a box must be 4 numbers, but the last axis has ", last,
-          "; give only the coordinates of flat boxes");
+  require(
+      last == kUnknownExtent || last == 4 || shape[0] == 0 || (shape.rank() == 1 && last % 4 == 0),
+      "a box must be 4 numbers, but the last axis has ", last,
+      "; give only the coordinates of flat boxes");
 }
 
 void check_label_rows(const Shape& labels, const Shape& boxes) {

@@ -10,7 +10,8 @@ namespace stoker::operators {
 /// Float32, with a row of `columns` numbers for each box, or of any length if that is unknown.
 void check_box_rows(DType dtype, const Shape& shape, int64_t columns);
 
-/// Float32, with four numbers for each box along the last axis, or all in one list.
+/// Float32, with four numbers for each box along the last axis, or all in one list. With no
+/// rows, any shape will do.
 void check_flat_boxes(DType dtype, const Shape& shape);
 
 /// A first axis as long as that of the boxes.

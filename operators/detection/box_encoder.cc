@@ -22,7 +22,7 @@ struct BoxEncoder {
             "Each anchor takes the box that it overlaps most, if by more than `criteria`. Each box "
             "then takes its best anchor, however little they overlap. The last wins a tie.")
         .gpu()
-        .input("boxes", "Float32, with a row of left, top, right and bottom for each box.")
+        .input("boxes", "Float32: the left, top, right and bottom of each, in rows or in one list.")
         .input("labels", "Int32, one for each box.")
         .output("boxes",
                 "For each anchor, the centre's x and y, the width and the height of its box, or "
@@ -54,8 +54,7 @@ struct BoxEncoder {
   }
 
   std::vector<TensorSpec> infer(const InputSpecs& inputs) const {
-    check_box_rows(inputs[0].dtype, inputs[0].shape, 4);
-    check_label_rows(inputs[1].shape, inputs[0].shape);
+    check_shapes(inputs[0].dtype, inputs[0].shape, inputs[1].shape);
     require(inputs[1].dtype == DType::Int32, "the labels must be int32, but are ", inputs[1].dtype,
             "; cast them first");
     return {{DType::Float32, {anchor_count(), 4}}, {DType::Int32, {anchor_count()}}};
@@ -64,11 +63,8 @@ struct BoxEncoder {
   void run(Sample& sample) const {
     const ConstTensorView boxes = sample.input(0);
     const ConstTensorView labels = sample.input(1);
-    check_box_rows(boxes.dtype, boxes.shape, 4);
-    check_label_rows(labels.shape, boxes.shape);
-    const int64_t count = boxes.shape[0];
-    require(labels.size() == count, "each box must have one label, but the labels have the shape ",
-            labels.shape);
+    check_shapes(boxes.dtype, boxes.shape, labels.shape);
+    const int64_t count = labels.size();
     require(count <= kMaxCount, "there are ", count, " boxes, and the limit is ", kMaxCount);
     sample.submit(kernels::EncodeBoxesTask{
         &*table_, reinterpret_cast<const kernels::CornerBox*>(boxes.data),
@@ -79,6 +75,14 @@ struct BoxEncoder {
 
  private:
   int64_t anchor_count() const { return std::ssize(table_->anchors); }
+
+  static void check_shapes(DType dtype, const Shape& boxes, const Shape& labels) {
+    check_flat_boxes(dtype, boxes);
+    if (boxes.is_known() && labels.is_known()) {
+      require(boxes.volume() == 4 * labels.volume(), "there are ", boxes.volume() / 4,
+              " boxes, but ", labels.volume(), " labels; give one label for each");
+    }
+  }
 
   static kernels::CentredBox four_numbers(std::string_view name, const std::vector<float>& values) {
     require(values.size() == 4 &&

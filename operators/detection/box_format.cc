@@ -45,10 +45,8 @@ BoxFormat::BoxFormat(const Layout& layout) : layout_(layout), has_ends_(layout.c
           R"(, but must be "xyXY", "xyWH", "xyzXYZ" or "xyzWHD", with the letters in any order)");
 }
 
-std::span<const RelativeBox> BoxFormat::read(const ConstTensorView& rows,
+std::span<const RelativeBox> BoxFormat::read(const ConstTensorView& rows, float slack,
                                              Scratchpad& scratchpad) const {
-  // Annotations often pass the image's edge by a pixel or two.
-  constexpr float kSlack = 0.01F;
   const std::span<RelativeBox> boxes = scratchpad.allocate<RelativeBox>(rows.shape[0]);
   const std::span<const float> values = rows.values<float>();
   for (size_t index = 0; index < boxes.size(); ++index) {
@@ -57,7 +55,7 @@ std::span<const RelativeBox> BoxFormat::read(const ConstTensorView& rows,
     for (int axis = 0; axis < dimensions(); ++axis) {
       const float start = row[starts_[axis]];
       const float end = has_ends_ ? row[others_[axis]] : start + row[others_[axis]];
-      if (!(start >= -kSlack && start <= end && end <= 1 + kSlack)) {
+      if (!(start >= -slack && start <= end && end <= 1 + slack)) {
         throw DataError("box ", index, " is ", row, ", but must be ", layout_,
                         " within [0, 1], and end after it starts; divide by the image's size, or "
                         "correct the format. readers.coco gives \"xyXY\" with ratio=True and "

@@ -30,8 +30,10 @@ class BoxFormat {
 
   int dimensions() const { return layout_.size() / 2; }
 
-  /// Throws `DataError` for a box that cannot be a relative one in this format.
-  std::span<const RelativeBox> read(const ConstTensorView& rows, Scratchpad& scratchpad) const;
+  /// Throws `DataError` for a box that ends before it starts, or passes the image's edge by more
+  /// than `slack`.
+  std::span<const RelativeBox> read(const ConstTensorView& rows, float slack,
+                                    Scratchpad& scratchpad) const;
 
   void write(const RelativeBox& box, float* row) const;
 

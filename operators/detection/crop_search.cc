@@ -51,16 +51,17 @@ CropSearch::Result CropSearch::search(std::span<const RelativeBox> boxes, Rng& r
                                       FunctionRef<std::optional<CropWindow>()> draw) const {
   Result best{.is_valid = false};
   float best_overlap = -1;
-  const int64_t limit =
-      total_num_attempts < 0 ? kMaxAttempts : std::min(total_num_attempts, kMaxAttempts);
-  const int64_t round_attempts = std::min(num_attempts, kMaxAttempts);
-  for (int64_t spent = 0; spent < limit; spent += round_attempts) {
+  // A round that ends early counts in full towards `total_num_attempts`, but not `kMaxAttempts`.
+  int64_t rounds =
+      total_num_attempts < 0 ? kMaxAttempts : (total_num_attempts - 1) / num_attempts + 1;
+  for (int64_t drawn = 0; rounds > 0 && drawn < kMaxAttempts; --rounds) {
     const size_t choice = rng.below(thresholds.size() + (may_skip ? 1 : 0));
     if (choice == thresholds.size()) {
       return {};
     }
     const float threshold = thresholds[choice];
-    for (int64_t left = std::min(round_attempts, kMaxAttempts - spent); left > 0; --left) {
+    for (int64_t left = std::min(num_attempts, kMaxAttempts - drawn); left > 0; --left) {
+      ++drawn;
       const std::optional<CropWindow> window = draw();
       if (!window) {
         continue;

@@ -20,10 +20,12 @@ void CropWindowArguments::validate_windows() const {
     const std::vector<float>& ranges = *aspect_ratio;
     bool is_valid = ranges.size() == 2 || ranges.size() == 6;
     for (size_t at = 0; is_valid && at < ranges.size(); at += 2) {
-      is_valid = ranges[at] > 0 && ranges[at] <= ranges[at + 1] && std::isfinite(ranges[at]);
+      is_valid = ranges[at] >= 0 && ranges[at] <= ranges[at + 1] && ranges[at + 1] > 0 &&
+                 std::isfinite(ranges[at]);
     }
     require(is_valid, "'aspect_ratio' is ", ranges,
-            ", but must be a positive least and a most, or for volumes three such pairs");
+            ", but must be a least and a positive most, neither negative, or for volumes three "
+            "such pairs");
   }
 }
 

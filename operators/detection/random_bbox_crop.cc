@@ -86,7 +86,8 @@ struct RandomBoxCrop : CropSearch, CropWindowArguments {
     const ConstTensorView rows = sample.input(0);
     const BoxFormat format = *format_of(rows.dtype, rows.shape);
     const int dimensions = format.dimensions();
-    const std::span<const RelativeBox> boxes = format.read(rows, sample.storage());
+    // Annotations often pass the image's edge by a pixel or two.
+    const std::span<const RelativeBox> boxes = format.read(rows, /*slack=*/0.01F, sample.storage());
     const std::optional<CropWindow> window = find_window(sample, boxes, dimensions);
 
     const CropWindow whole = window.value_or(CropWindow());

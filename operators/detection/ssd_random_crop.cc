@@ -10,7 +10,7 @@ struct SsdRandomCrop : CropSearch {
     schema
         .doc(
             "Crops an image with its boxes, with the settings of the SSD paper. `random_bbox_crop` "
-            "is the general form.")
+            "is the general form. An image with no boxes is not cropped.")
         .random()
         .input("images", "In the layout \"HWC\".")
         .input("boxes", "Float32, with a row of relative left, top, right and bottom for each.")
@@ -43,11 +43,12 @@ struct SsdRandomCrop : CropSearch {
     check_box_rows(rows.dtype, rows.shape, 4);
     check_label_rows(sample.input_shape(2), rows.shape);
     const BoxFormat format("xyXY");
-    const std::span<const RelativeBox> boxes = format.read(rows, sample.storage());
+    // DALI takes any box here, so only those that must be in pixels are refused.
+    const std::span<const RelativeBox> boxes = format.read(rows, /*slack=*/1, sample.storage());
     const ScaledWindows windows{.scaling = {0.3F, 1}, .aspect_ratios = {{{0.5F, 2}}}};
     Rng rng = sample.rng();
     const std::optional<CropWindow> window =
-        search(boxes, rng, [&] { return windows.draw(rng); }).window;
+        boxes.empty() ? std::nullopt : search(boxes, rng, [&] { return windows.draw(rng); }).window;
 
     const auto kept = output_kept_boxes(sample, 1, rows, boxes, format, *this, window);
     output_kept_rows(sample, 2, sample.input(2), kept);

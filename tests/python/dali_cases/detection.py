@@ -156,10 +156,10 @@ def measure_ssd(image, boxes, labels):
     )
 
 
-@random_case(measure_ssd, seeds=4, batch_size=1500, gpu=False)
+@random_case(measure_ssd, seeds=6, batch_size=1500, gpu=False)
 def ssd_random_crop(x):
     image = np.indices((20, 30), "uint8").transpose(1, 2, 0).copy()
-    count = x.integer(1, 3)
+    count = x.integer(0, 3)
     boxes, labels = corners(x, count), (2 ** np.arange(count)).astype("int32")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)

@@ -104,6 +104,21 @@ def test_a_hopeless_search_takes_its_best_window():
     assert reached[0] < 0.9 < reached[1]
 
 
+def test_rounds_that_end_early_leave_the_search_its_attempts():
+    # Every window reaches the threshold, and about one in eighty keeps the box.
+    options = {"scaling": [0.1, 0.1], "allow_no_crop": False, "num_attempts": 20_000}
+    _, _, boxes = draws(
+        fn.random_bbox_crop, np.float32([[0.5, 0.5, 0.51, 0.51]]), count=20, **options
+    )
+    assert [len(kept) for kept in boxes] == [1] * 20
+
+
+def test_an_aspect_ratio_may_have_no_least():
+    options = {"scaling": [0.1, 1], "aspect_ratio": [0, 1], "allow_no_crop": False}
+    _, shapes, _ = draws(fn.random_bbox_crop, BOXES, count=30, **options)
+    assert all(0 < width <= height for width, height in shapes)
+
+
 def test_an_unlimited_search_ends_and_warns_once():
     options = {"scaling": [0.5, 0.5], "aspect_ratio": [2, 3], "allow_no_crop": False}
     pipe = build(lambda: tuple(fn.random_bbox_crop(BOXES, **options)), prefetch_queue_depth=1)
@@ -127,6 +142,7 @@ def test_a_box_in_another_format_is_bad_data(box):
         ({"scaling": [0.5, 0.2]}, "scaling"),
         ({"scaling": [0, np.inf]}, "scaling"),
         ({"aspect_ratio": [np.nan, 1]}, "aspect_ratio"),
+        ({"aspect_ratio": [0, 0]}, "aspect_ratio"),
         ({"aspect_ratio": [1, 2] * 3}, "flat"),
         ({"thresholds": [1.5]}, "thresholds"),
         ({"threshold_type": "giou"}, "overlap"),
@@ -164,6 +180,21 @@ def test_ssd_crop_keeps_boxes_on_their_pixels():
             rows, columns = np.nonzero(cropped[..., name - 3])
             drawn = [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]
             assert_allclose(box * np.tile(cropped.shape[1::-1], 2), drawn, atol=1)
+
+
+def test_ssd_crop_leaves_an_image_with_no_boxes_whole():
+    images, _, _ = draws(
+        fn.ssd_random_crop, np.ones((9, 9, 3), "uint8"), BOXES[:0], LABELS[:0], count=20
+    )
+    assert {image.shape for image in images} == {(9, 9, 3)}
+
+
+def test_ssd_crop_takes_boxes_past_the_edge_but_not_in_pixels():
+    image, box = np.ones((9, 9, 3), "uint8"), np.float32([[-0.1, 0.1, 1.2, 0.9]])
+    _, _, labels = draws(fn.ssd_random_crop, image, box, LABELS[:1], count=20)
+    assert np.array(labels).tolist() == [[3]] * 20
+    with pytest.raises(DataError, match="ratio=True"):
+        once(fn.ssd_random_crop, image, 9 * box, LABELS[:1])
 
 
 def test_ssd_crop_keeps_a_pixel():

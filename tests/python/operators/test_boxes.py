@@ -86,6 +86,24 @@ def test_encoder_breaks_ties_towards_the_last(boxes, expected):
 
 
 @pytest.mark.parametrize(
+    ("boxes", "labels"), [(BOXES[0], LABELS), (BOXES, LABELS[0]), (BOXES, LABELS[None])]
+)
+def test_encoder_takes_boxes_in_one_list_and_labels_of_any_shape(boxes, labels):
+    expected = once(fn.box_encoder, BOXES, LABELS, anchors=ANCHORS)
+    for got, wanted in zip(
+        once(fn.box_encoder, boxes, labels, anchors=ANCHORS), expected, strict=True
+    ):
+        assert_array_equal(got, wanted, strict=True)
+
+
+@pytest.mark.parametrize("shape", [(0,), (0, 0), (0, 1)])
+def test_no_boxes_may_have_any_shape(shape):
+    boxes = np.zeros(shape, "float32")
+    assert once(fn.bb_flip, boxes)[0].shape == shape
+    assert once(fn.box_encoder, boxes, LABELS[:0], anchors=ANCHORS)[1].tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
     ("operator", "inputs", "arguments", "message"),
     [
         (fn.bb_flip, [np.zeros((2, 6), "float32")], {}, "4 numbers"),
