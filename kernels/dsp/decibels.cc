@@ -11,8 +11,12 @@ namespace stoker::kernels::dsp {
 DecibelScale::DecibelScale(double factor, double cutoff_db)
     : slope(static_cast<float>(factor * std::numbers::log10e)),
       cutoff(static_cast<float>(cutoff_db)),
-      least_ratio(static_cast<float>(
-          std::clamp<double>(std::pow(10, cutoff_db / factor), FLT_MIN, FLT_MAX))) {}
+      least_ratio(static_cast<float>(std::min<double>(std::pow(10, cutoff_db / factor), FLT_MAX))) {
+  if (least_ratio < FLT_MIN) {
+    least_ratio = std::max(least_ratio, FLT_TRUE_MIN);
+    cutoff = static_cast<float>(factor * std::log10(double{least_ratio}));
+  }
+}
 
 void run(CpuContext& cpu, const DecibelsTask& task) {
   constexpr int64_t kPartElements = int64_t{1} << 19;

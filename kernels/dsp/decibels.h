@@ -14,7 +14,7 @@ struct DecibelScale {
   /// For the natural logarithm.
   float slope;
   float cutoff;
-  /// At least the smallest normal float.
+  /// At least the smallest positive float, which may raise `cutoff`.
   float least_ratio;
 };
 

@@ -15,7 +15,8 @@ struct ToDecibels {
     schema
         .doc(
             "Gives `multiplier * log10(x / reference)`, but no less than `cutoff_db`.\n\n"
-            "Zero, negative numbers, NaN and ratios below 1e-38 give `cutoff_db`.")
+            "Zero, negative numbers and NaN count as a ratio of 1.4e-45, the least that float32 "
+            "holds, and so usually give `cutoff_db`.")
         .gpu()
         .input("magnitudes", "float32, of any shape.")
         .arg("multiplier", &ToDecibels::multiplier, "10 for powers, or 20 for amplitudes.")

@@ -77,8 +77,8 @@ def spectrogram(x):
     audio = x.data(lambda: _noise(x, least + x.integer(0, 600)).reshape(shape) / window**0.5)
     return x.fn.spectrogram(
         audio,
-        window_length=window,
-        window_step=x.integer(1 + nfft // 16, 2 * nfft),
+        window_length=window + x.one_of(0, 0.75),
+        window_step=x.integer(1 + nfft // 16, 2 * nfft) + x.one_of(0, 0.5),
         center_windows=is_centred,
         **({} if nfft == window and x.flag() else {"nfft": nfft}),
         **x.some(
@@ -139,7 +139,9 @@ def to_decibels(x):
         return (10 ** (9 * _noise(x, shape)) * (_noise(x, shape) > -0.8)).astype("float32")
 
     options = x.some(
-        multiplier=x.real(8, 20), reference=10 ** x.real(-3, 3), cutoff_db=x.real(-120, -10)
+        multiplier=x.one_of(x.real(8, 20), 1.0, 2.3),
+        reference=10 ** x.real(-3, 3),
+        cutoff_db=x.real(-120, -10),
     )
     return x.fn.to_decibels(x.data(make, x.one_of(None, "cft"[-rank:])), **options)
 

@@ -76,7 +76,12 @@ def test_to_decibels_of_unusual_values():
     assert decibels([]).shape == (0,)
     assert_array_equal(decibels([0, 0, -1]), [-200] * 3)
     assert_allclose(decibels([np.nan, 10, 1, -5] * 40), [-200, 0, -10, -200] * 40, atol=1e-5)
-    assert_array_equal(decibels([np.inf, 0], reference=1, cutoff_db=-np.inf), [np.inf, -np.inf])
+    assert_allclose(decibels([np.inf, 0], reference=1, cutoff_db=-np.inf), [np.inf, -448.53468])
+    assert_allclose(
+        decibels([0, 2.0**-140], multiplier=np.log(10), reference=1),
+        np.log(2) * np.array([-149, -140]),
+        rtol=1e-6,
+    )
     assert_allclose(decibels([1e-40, 1e-41]), [0, -10], atol=1e-2)
 
 

@@ -64,6 +64,11 @@ def test_spectrogram_of_short_and_silent_clips():
         assert np.array_equal(call("spectrogram", noise(shape)), call("spectrogram", noise(900)))
 
 
+def test_window_sizes_are_rounded_down():
+    got = call("spectrogram", noise(2000), window_length=0.025 * 22050, window_step=0.01 * 22050)
+    assert_close_to_peak(got, reference.spectrogram(noise(2000), hann(551), 220))
+
+
 def test_a_frame_is_untouched_by_its_neighbours():
     clip = np.zeros(64 * 40, "float32")
     clip[64 * 20] = np.nan
@@ -176,6 +181,9 @@ def test_normalized_mfcc_is_orthonormal(kind):
         ("spectrogram", 99, {"nfft": 256}, "at least 'window_length', which is 512"),
         ("spectrogram", 99, {"nfft": 2**30}, "'nfft' must be from 1 to"),
         ("spectrogram", 99, {"window_length": 0}, "'window_length' must be from 1"),
+        ("spectrogram", 99, {"window_length": 0.025}, "'window_length' must be from 1"),
+        ("spectrogram", 99, {"window_length": np.nan}, "'window_length'"),
+        ("spectrogram", 99, {"window_step": 1e30}, "'window_step' must be finite"),
         ("spectrogram", 99, {"window_step": 0}, "'window_step' must be positive"),
         ("spectrogram", 99, {"window_fn": [1, 1]}, "2 weights"),
         ("spectrogram", 99, {"window_length": 1, "window_fn": [np.nan]}, "finite"),
