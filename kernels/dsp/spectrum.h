@@ -10,6 +10,9 @@
 
 namespace stoker::kernels::dsp {
 
+/// Whether this build has it.
+bool has_kiss_fft();
+
 inline constexpr int64_t kMaxFourierLength = int64_t{1} << 22;
 /// On a GPU each bin takes as many steps as the length's prime factors add up to.
 inline constexpr int64_t kMaxGpuFourierFactor = 4096;

@@ -173,6 +173,8 @@ namespace stoker::kernels::dsp {
 
 HWY_EXPORT(transform_frames);
 
+bool has_kiss_fft() { return true; }
+
 void transform_frames(Scratchpad& scratchpad, const Frames& frames, const Spectrum& spectrum,
                       const Signals<float>& out) {
   HWY_DYNAMIC_DISPATCH(transform_frames)(scratchpad, frames, spectrum, out);
@@ -182,6 +184,8 @@ void transform_frames(Scratchpad& scratchpad, const Frames& frames, const Spectr
 #endif
 
 #else
+
+bool stoker::kernels::dsp::has_kiss_fft() { return false; }
 
 void stoker::kernels::dsp::transform_frames(Scratchpad& /*scratchpad*/, const Frames& /*frames*/,
                                             const Spectrum& /*spectrum*/,

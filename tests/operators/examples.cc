@@ -1,5 +1,6 @@
 #include "operators/examples.h"
 
+#include <stoker/kernels/dsp/spectrum.h>
 #include <stoker/pipeline/transfer.h>
 
 namespace stoker::testing {
@@ -34,6 +35,10 @@ std::vector<std::string> example_names() {
   std::erase(names, "_readers.dataset");
   std::erase(names, "_readers.mix");
   std::erase(names, "_readers.parquet");
+  if (!kernels::dsp::has_kiss_fft()) {
+    std::erase(names, "power_spectrum");
+    std::erase(names, "spectrogram");
+  }
   return names;
 }
 

@@ -29,7 +29,8 @@ Examples statistics_examples();
 /// All of the above.
 Examples all_examples();
 
-/// The operators that need an example: all but the transfers, which every GPU test goes through.
+/// The operators that need an example: all but the transfers, which every GPU test goes through,
+/// and those that this build lacks a library for.
 std::vector<std::string> example_names();
 
 /// An operator's name as GoogleTest takes it.

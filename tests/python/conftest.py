@@ -7,3 +7,14 @@ def scan_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp() / "scans"
     monkeypatch.setenv("STOKER_SCAN_CACHE_DIRECTORY", str(folder))
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Skips a test that needs spectra on the CPU in a build without them, which is allowed."""
+    try:
+        return (yield)
+    except Exception as error:
+        if "built without KISS FFT" in f"{error} {getattr(error, 'stderr', '')}":
+            pytest.skip("Stoker was built without KISS FFT")
+        raise

@@ -9,7 +9,9 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_gallery_is_up_to_date(tmp_path):
-    subprocess.run([sys.executable, "-B", ROOT / "scripts/gallery/make.py", tmp_path], check=True)
+    command = [sys.executable, "-B", ROOT / "scripts/gallery/make.py", tmp_path]
+    made = subprocess.run(command, check=False, capture_output=True, text=True)
+    assert made.returncode == 0, made.stderr
     advice = "run .venv/bin/python scripts/gallery/make.py"
     assert (tmp_path / "gallery.md").read_text() == (ROOT / "docs/gallery.md").read_text(), advice
     stored = sorted((ROOT / "docs/gallery").iterdir())

@@ -27,6 +27,9 @@ struct Floats {
 };
 
 TEST(Dsp, SpectrogramIsTheFourierSum) {
+  if (!has_kiss_fft()) {
+    GTEST_SKIP() << "Stoker was built without KISS FFT";
+  }
   // Factored and not, halved and not, in full tiles, in part of one and singly.
   const std::pair<int64_t, int64_t> lengths_and_frames[] = {
       {1, 3}, {2, 3}, {60, 50}, {63, 17}, {34, 17}, {19, 2}, {1280, 2}, {1031, 1}};

@@ -14,13 +14,13 @@ DRAWS = 3 * int(os.environ.get("STOKER_FUZZ_FACTOR", "1"))
 
 @pytest.mark.parametrize("name", [name for name, case in all_cases().items() if case.gpu])
 def test_the_gpu_agrees_with_the_cpu(name):
-    case, compared = all_cases()[name], 0
+    case, refusals = all_cases()[name], []
     for number in range(DRAWS):
         try:
             expected = run_case("stoker", name, case, number, batch_size=3)
-        except stoker.ArgumentError:
+        except stoker.ArgumentError as error:
+            refusals.append(str(error))
             continue
         got = run_case("stoker", name, case, number, "gpu", batch_size=3)
         assert difference_of_values(case, got, expected) is None, f"draw {number}"
-        compared += 1
-    assert compared > 0
+    assert len(refusals) < DRAWS, refusals[0]
