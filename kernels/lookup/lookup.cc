@@ -15,7 +15,7 @@ constexpr int64_t kPartElements = int64_t{1} << 18;
 
 /// Calls `visit(first, length)` with the parts of `count` elements.
 void for_each_share(CpuContext& cpu, int64_t count, FunctionRef<void(int64_t, int64_t)> visit) {
-  if (count <= kPartElements) {
+  if (count > 0 && count <= kPartElements) {
     visit(0, count);
     return;
   }

@@ -25,7 +25,7 @@ def validation(files, shorter, crop, mean, std):
 
 @pytest.mark.skipif(not PHOTOGRAPHS.is_dir(), reason="there is no ../shared/data/imagenet")
 @pytest.mark.timeout(600)
-def test_resnet_gives_the_same_top_class(record_property):
+def test_resnet_gives_the_same_top_class(record_testsuite_property):
     import timm
     import torch
     from torchvision import transforms
@@ -55,5 +55,5 @@ def test_resnet_gives_the_same_top_class(record_property):
             expected = [reference(Image.open(files[i]).convert("RGB")) for i in batch.indices]
             classes = [model(images).argmax(1) for images in (batch.images, torch.stack(expected))]
             agreements += int((classes[0] == classes[1]).sum())
-    record_property("agreement", f"{agreements} of {len(files)}")
+    record_testsuite_property("agreement", f"{agreements} of {len(files)}")
     assert agreements >= 0.98 * len(files) > 0
