@@ -72,7 +72,10 @@ void ThreadPool::stop() {
     thread.join();
   }
   threads_.clear();
-  queue_.clear();
+  // Another pool's threads may still be adding jobs. These are destroyed outside the lock.
+  decltype(queue_) dropped;
+  const std::lock_guard lock(mutex_);
+  dropped.swap(queue_);
 }
 
 std::shared_ptr<ThreadPool::Entry> ThreadPool::enqueue(Job job, bool goes_first) {
