@@ -3,6 +3,7 @@
 #include <stoker/kernels/codecs/image_codec.h>
 #include <stoker/kernels/codecs/pixel_writer.h>
 #include <stoker/kernels/codecs/samples.h>
+#include <stoker/kernels/colour/pixel_runs.h>
 
 #include <algorithm>
 #include <bit>
@@ -117,6 +118,8 @@ void decode_bmp(CpuContext& cpu, const DecodeTask& task) {
     writer.write_rows(window, indices.data(), window.width);
     return;
   }
+  const bool is_bgr = bmp.bits == 24 && stored.channels == 3 && bmp.masks[0] == 0xFF0000 &&
+                      bmp.masks[1] == 0xFF00 && bmp.masks[2] == 0xFF;
   uint8_t* row = cpu.scratchpad().allocate<uint8_t>(window.width * stored.pixel_bytes()).data();
   for (int64_t y = window.top; y < window.bottom(); ++y) {
     const uint8_t* in = bmp.data.data() + flip_bmp_row(bmp, y) * bmp.row_bytes;
@@ -125,6 +128,8 @@ void decode_bmp(CpuContext& cpu, const DecodeTask& task) {
       unpack_samples(in, bmp.bits, window.left, window.width, row);
     } else if (stored.dtype == DType::UInt16) {
       split_bmp_pixels(bmp, first, window.width, stored.channels, reinterpret_cast<uint16_t*>(row));
+    } else if (is_bgr) {
+      rearrange_channels(first, 3, row, window.width);
     } else if (bmp.bits > 8) {
       split_bmp_pixels(bmp, first, window.width, stored.channels, row);
     }

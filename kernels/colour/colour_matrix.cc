@@ -12,10 +12,25 @@ constexpr int64_t kMatrixTilePixels = 1024;
 // A thread's share of a large image.
 constexpr int64_t kMatrixPartElements = int64_t{3} << 19;
 
+/// Whether the task only reverses three bytes, or repeats one.
+bool only_rearranges(const ColourMatrixTask& task) {
+  bool does =
+      task.in.dtype == DType::UInt8 && task.out.dtype == DType::UInt8 && task.out_channels() == 3;
+  for (int row = 0; row < 3 && does; ++row) {
+    does = task.matrix.offsets[row] == 0;
+    for (int column = 0; column < task.in_channels(); ++column) {
+      does &= task.matrix.weights[row][column] ==
+              (column == (2 - row) % task.in_channels() ? 1.0F : 0.0F);
+    }
+  }
+  return does;
+}
+
 class RunMapper {
  public:
   explicit RunMapper(const ColourMatrixTask& task)
       : task_(task),
+        only_rearranges_(only_rearranges(task)),
         direct_(find_matrix_run(task.in.dtype, task.in_channels(), task.out.dtype,
                                 task.out_channels())) {}
 
@@ -23,6 +38,11 @@ class RunMapper {
   int64_t out_bytes() const { return task_.out_channels() * size_of(task_.out.dtype); }
 
   void map(const std::byte* in, std::byte* out, int64_t count) const {
+    if (only_rearranges_) {
+      rearrange_channels(reinterpret_cast<const uint8_t*>(in), task_.in_channels(),
+                         reinterpret_cast<uint8_t*>(out), count);
+      return;
+    }
     if (direct_ != nullptr) {
       direct_(task_.matrix, in, out, count);
       return;
@@ -41,6 +61,7 @@ class RunMapper {
 
  private:
   const ColourMatrixTask& task_;
+  bool only_rearranges_;
   MatrixRun direct_;
 };
 

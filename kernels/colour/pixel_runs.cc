@@ -139,6 +139,26 @@ MatrixRun find_matrix_run(DType in, int in_channels, DType out, int out_channels
   return out_channels == 1 ? run_between<3, 1>(in, out) : run_between<3, 3>(in, out);
 }
 
+// Returns how many pixels it did.
+int64_t rearrange_vectors(const uint8_t* HWY_RESTRICT in, int in_channels,
+                          uint8_t* HWY_RESTRICT out, int64_t count) {
+  const hn::ScalableTag<uint8_t> d;
+  const auto step = static_cast<int64_t>(hn::Lanes(d));
+  for (int64_t next = 0; next < count && count >= step; next += step) {
+    const int64_t x = std::min(next, count - step);  // The last step overlaps.
+    hn::Vec<decltype(d)> first;
+    hn::Vec<decltype(d)> second;
+    hn::Vec<decltype(d)> third;
+    if (in_channels == 1) {
+      first = second = third = hn::LoadU(d, in + x);
+    } else {
+      hn::LoadInterleaved3(d, in + 3 * x, first, second, third);
+    }
+    hn::StoreInterleaved3(third, second, first, d, out + 3 * x);
+  }
+  return count >= step ? count : 0;
+}
+
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
 
 using ByteTag = hn::ScalableTag<uint8_t>;
@@ -213,9 +233,19 @@ namespace stoker::kernels {
 
 HWY_EXPORT(find_matrix_run);
 HWY_EXPORT(look_up_vectors);
+HWY_EXPORT(rearrange_vectors);
 
 MatrixRun find_matrix_run(DType in, int in_channels, DType out, int out_channels) {
   return HWY_DYNAMIC_DISPATCH(find_matrix_run)(in, in_channels, out, out_channels);
+}
+
+void rearrange_channels(const uint8_t* in, int in_channels, uint8_t* out, int64_t count) {
+  for (int64_t x = HWY_DYNAMIC_DISPATCH(rearrange_vectors)(in, in_channels, out, count); x < count;
+       ++x) {
+    for (int c = 0; c < 3; ++c) {
+      out[3 * x + c] = in[x * in_channels + (2 - c) % in_channels];
+    }
+  }
 }
 
 void look_up_channels(const uint8_t* in, uint8_t* out, int64_t count,

@@ -13,6 +13,9 @@ using MatrixRun = void (*)(const ColourMatrix& matrix, const void* in, void* out
 /// and otherwise it may be null.
 MatrixRun find_matrix_run(DType in, int in_channels, DType out, int out_channels);
 
+/// Gives each of `count` pixels three channels: its own three in reverse, or its one thrice.
+void rearrange_channels(const uint8_t* in, int in_channels, uint8_t* out, int64_t count);
+
 using ByteTable = std::array<uint8_t, 256>;
 
 /// Replaces each byte of `count` pixels by its entry in its channel's table.

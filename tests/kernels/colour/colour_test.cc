@@ -58,6 +58,29 @@ TEST(ColourMatrix, RoundsAsScalarCodeDoesOnEveryTarget) {
   });
 }
 
+TEST(ColourChannels, AreReversedOrRepeatedOnEveryTarget) {
+  testing::for_each_simd_target([] {
+    Rng rng(3, 0);
+    for (const int64_t pixels : {0, 1, 15, 16, 17, 63, 64, 65, 201}) {
+      std::vector<uint8_t> gray(pixels);
+      std::vector<uint8_t> rgb(pixels * 3);
+      std::ranges::generate(gray, [&] { return static_cast<uint8_t>(rng.next_u32()); });
+      std::ranges::generate(rgb, [&] { return static_cast<uint8_t>(rng.next_u32()); });
+      std::vector<uint8_t> repeated;
+      std::vector<uint8_t> reversed;
+      for (int64_t x = 0; x < pixels; ++x) {
+        repeated.insert(repeated.end(), 3, gray[x]);
+        reversed.insert(reversed.end(), {rgb[3 * x + 2], rgb[3 * x + 1], rgb[3 * x]});
+      }
+      std::vector<uint8_t> out(rgb.size());
+      rearrange_channels(gray.data(), 1, out.data(), pixels);
+      EXPECT_EQ(out, repeated);
+      rearrange_channels(rgb.data(), 3, out.data(), pixels);
+      EXPECT_EQ(out, reversed);
+    }
+  });
+}
+
 TEST(ColourTables, AreLookedUpOnEveryTarget) {
   testing::for_each_simd_target([] {
     Rng rng(2, 0);
