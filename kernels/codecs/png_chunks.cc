@@ -1,7 +1,7 @@
+#include <isa-l/crc.h>
 #include <stoker/core/error.h>
 #include <stoker/kernels/codecs/image_codec.h>
 #include <stoker/kernels/codecs/png_chunks.h>
-#include <zlib.h>
 
 #include <optional>
 
@@ -56,7 +56,7 @@ class ChunkReader {
 };
 
 void verify_checksum(const Chunk& chunk) {
-  if (crc32_z(0, chunk.checked.data(), chunk.checked.size()) != chunk.checksum) {
+  if (crc32_gzip_refl(0, chunk.checked.data(), chunk.checked.size()) != chunk.checksum) {
     throw DataError("the PNG file is corrupt: its ", chunk.type,
                     " chunk does not match its checksum; fetch it again or remove it");
   }
@@ -160,13 +160,20 @@ PngOutline read_png_outline(Bytes file) {
   return outline;
 }
 
-void verify_png_checksums(Bytes file) {
+std::vector<Bytes> verified_png_data(Bytes file) {
+  std::vector<Bytes> data;
+  bool is_past_data = false;
   ChunkReader reader(file);
   while (const std::optional<Chunk> chunk = reader.next()) {
     if (chunk->type == "PLTE" || chunk->type == "IDAT") {
       verify_checksum(*chunk);
     }
+    is_past_data |= !data.empty() && chunk->type != "IDAT";
+    if (chunk->type == "IDAT" && !is_past_data) {
+      data.push_back(chunk->data);
+    }
   }
+  return data;
 }
 
 }  // namespace stoker::kernels

@@ -2,6 +2,8 @@
 
 #include <stoker/kernels/codecs/image.h>
 
+#include <vector>
+
 namespace stoker::kernels {
 
 /// What a walk over the chunks of a PNG file shows, with nothing decompressed.
@@ -14,7 +16,8 @@ struct PngOutline {
 PngOutline read_png_outline(Bytes file);
 
 /// Throws DataError if a chunk that the pixels depend on does not match its checksum.
-void verify_png_checksums(Bytes file);
+/// Returns the contents of the first run of data chunks.
+std::vector<Bytes> verified_png_data(Bytes file);
 
 /// The message for a PNG file that stops too soon.
 inline constexpr const char* kTruncatedPng =

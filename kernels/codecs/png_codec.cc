@@ -3,6 +3,7 @@
 #include <stoker/kernels/codecs/image_codec.h>
 #include <stoker/kernels/codecs/pixel_writer.h>
 #include <stoker/kernels/codecs/png_chunks.h>
+#include <stoker/kernels/codecs/png_inflater.h>
 
 #include <array>
 #include <bit>
@@ -16,8 +17,10 @@ namespace {
 // scratchpad, so there is nothing to destroy.
 class PngReader {
  public:
-  PngReader(Bytes file, Scratchpad& scratch)
+  // It reads `file`, and then what any `inflater` gives.
+  PngReader(Bytes file, PngInflater* inflater, Scratchpad& scratch)
       : rest_(file),
+        inflater_(inflater),
         scratch_(scratch),
         png_(png_create_read_struct_2(
             PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {}, this,
@@ -60,14 +63,19 @@ class PngReader {
 
   static void read(png_structp png, png_bytep out, size_t count) {
     auto& self = *static_cast<PngReader*>(png_get_io_ptr(png));
-    self.past_end_ = count > self.rest_.size();
-    if (self.past_end_) {
-      png_longjmp(png, 1);
+    while (count > 0) {
+      if (self.rest_.empty() && self.inflater_ != nullptr) {
+        self.rest_ = self.inflater_->next();
+      }
+      self.past_end_ = self.rest_.empty();
+      if (self.past_end_) {
+        png_longjmp(png, 1);
+      }
+      const size_t taken = std::min(count, self.rest_.size());
+      out = std::copy_n(self.rest_.data(), taken, out);
+      self.rest_ = self.rest_.subspan(taken);
+      count -= taken;
     }
-    if (count > 0) {
-      std::memcpy(out, self.rest_.data(), count);
-    }
-    self.rest_ = self.rest_.subspan(count);
   }
 
   [[noreturn]] void throw_failure() const {
@@ -81,6 +89,7 @@ class PngReader {
   }
 
   Bytes rest_;
+  PngInflater* inflater_;
   Scratchpad& scratch_;
   bool past_end_ = false;
   std::exception_ptr allocation_error_;
@@ -119,14 +128,11 @@ StoredPixels ask_for_samples(png_structp png, png_infop info) {
   return stored;
 }
 
-void decode_png(CpuContext& cpu, const DecodeTask& task) {
-  const PngOutline outline = read_png_outline(task.file);
-  // libpng checks a chunk only on reaching its end, which a crop may never do.
-  verify_png_checksums(task.file);
-
+void decode_png_rows(CpuContext& cpu, const DecodeTask& task, const PngOutline& outline,
+                     PngInflater* inflater) {
   const ImageHeader& header = outline.header;
   const ImageWindow& window = task.window;
-  PngReader reader(task.file, cpu.scratchpad());
+  PngReader reader(inflater != nullptr ? Bytes() : task.file, inflater, cpu.scratchpad());
   StoredPixels stored;
   int passes = 0;
   reader.call([&](png_structp png, png_infop info) {
@@ -164,6 +170,22 @@ void decode_png(CpuContext& cpu, const DecodeTask& task) {
       }
     }
   });
+}
+
+void decode_png(CpuContext& cpu, const DecodeTask& task) {
+  const PngOutline outline = read_png_outline(task.file);
+  // libpng checks a chunk only on reaching its end, which a crop may never do.
+  const std::vector<Bytes> data = verified_png_data(task.file);
+  if (outline.has_end && !data.empty()) {
+    try {
+      const Scratchpad::Scope scope(cpu.scratchpad());
+      PngInflater inflater(task.file, data, cpu.scratchpad());
+      decode_png_rows(cpu, task, outline, &inflater);
+      return;
+    } catch (const DataError&) {  // NOLINT(bugprone-empty-catch): libpng says what is wrong, below.
+    }
+  }
+  decode_png_rows(cpu, task, outline, nullptr);
 }
 
 ImageHeader read_png_header(Bytes file) { return read_png_outline(file).header; }

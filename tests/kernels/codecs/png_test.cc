@@ -1,4 +1,6 @@
 #include <png.h>
+#include <stoker/kernels/codecs/png_chunks.h>
+#include <stoker/kernels/codecs/png_inflater.h>
 #include <zlib.h>
 
 #include <array>
@@ -143,6 +145,36 @@ TEST(Png, AnyWindowOfAnyKindHasTheEncodedSamples) {
                 cropped(png.rgba, recipe.width, 4, window))
           << "seed " << seed;
     }
+  }
+}
+
+// The decoder hides a faulty inflater, by starting again with libpng's own.
+TEST(Png, TheInflaterGivesAFileWithTheSameRowsAndTheirChecksum) {
+  std::mt19937 random(4);
+  // A stored block holds exactly 255 rows of 256 gray pixels, each with its filter's byte.
+  for (const int height : {1, 254, 255, 256, 510, 700}) {
+    const Png png =
+        encode_png({.height = height, .width = 256, .color_type = PNG_COLOR_TYPE_GRAY}, random);
+    const std::vector<Bytes> data = verified_png_data(png.file);
+    CpuContext cpu;
+    PngInflater inflater(png.file, data, cpu.scratchpad());
+    Data file;
+    for (Bytes piece = inflater.next(); !piece.empty(); piece = inflater.next()) {
+      file.insert(file.end(), piece.begin(), piece.end());
+    }
+    repair_checksums(file);
+    const auto rows_of = [&](const Data& whole) {
+      Data stream;
+      for (const Bytes chunk : verified_png_data(whole)) {
+        stream.insert(stream.end(), chunk.begin(), chunk.end());
+      }
+      uLongf size = uLongf{257} * height;
+      Data rows(size);
+      EXPECT_EQ(uncompress(rows.data(), &size, stream.data(), stream.size()), Z_OK) << height;
+      return rows;
+    };
+    EXPECT_EQ(rows_of(file), rows_of(png.file)) << height;
+    EXPECT_EQ(decode(png.file), png.rgb) << height;
   }
 }
 
