@@ -2,6 +2,7 @@
 #include <stoker/core/error.h>
 #include <stoker/kernels/codecs/image_codec.h>
 #include <stoker/kernels/codecs/png_chunks.h>
+#include <zlib.h>
 
 #include <optional>
 
