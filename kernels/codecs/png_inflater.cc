@@ -39,12 +39,12 @@ Bytes PngInflater::next() {
     return {};
   }
   if (part == Part::Header) {
-    part_ = Part::FirstData;
+    part_ = Part::FirstBlock;
     return header_;
   }
   // One chunk, which holds one stored block of the deflate format.
   uint8_t* const contents = put_text(piece_ + 4, "IDAT");
-  uint8_t* const block = put_text(contents, part == Part::FirstData ? "\x78\x01" : "");
+  uint8_t* const block = put_text(contents, part == Part::FirstBlock ? "\x78\x01" : "");
   const int64_t size = inflate_into({block + 5, kStoredBlockBytes});
   if (size < 0) {
     return {};
@@ -56,7 +56,7 @@ Bytes PngInflater::next() {
   if (is_last) {
     end = put_big_endian(end, state_->crc);
   } else {
-    part_ = Part::Data;
+    part_ = Part::Block;
   }
   put_big_endian(piece_, static_cast<uint32_t>(end - contents));
   end = put_big_endian(end, 0);

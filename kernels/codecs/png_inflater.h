@@ -20,7 +20,7 @@ class PngInflater {
   Bytes next();
 
  private:
-  enum class Part : uint8_t { Header, FirstData, Data, End };
+  enum class Part : uint8_t { Header, FirstBlock, Block, End };
 
   /// Fills `out` unless the stream ends, and returns how many bytes it wrote, or -1 for an error.
   int64_t inflate_into(std::span<uint8_t> out);
