@@ -4,7 +4,7 @@
 
 #include <span>
 
-struct inflate_state;
+struct inflate_state;  // NOLINT(readability-identifier-naming): ISA-L's.
 
 namespace stoker::kernels {
 
