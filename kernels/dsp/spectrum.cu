@@ -153,7 +153,7 @@ __device__ void store_bins(const Transform& plan, const Clip& clip, uint32_t fir
 }
 
 template <bool kIsShared>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 2)
     make_spectrograms(const Clip* clips, TileMap map, Transform plan) {
   extern __shared__ float2 shared_points[];
   const Tile tile = find_tile(map);
