@@ -76,7 +76,7 @@ struct Elements {
 };
 
 template <class T>
-__global__ void __launch_bounds__(kTileWidth* kTileHeight)
+__global__ void __launch_bounds__(kTileWidth* kTileHeight, 2)
     warp_pixels(const Warping* __restrict__ warpings, TileMap tiles, Elements<T> elements) {
   const Tile tile = find_tile(tiles);
   const Warping& warping = warpings[tile.task];
