@@ -18,10 +18,6 @@ COMMON_ARGUMENTS = {"bytes_per_sample_hint", "preserve", "seed"}
 
 #: Arguments of DALI's that Stoker refuses.
 KNOWN_MISSING_ARGUMENTS = {}
-#: Operators that DALI runs on the GPU, and Stoker does not.
-KNOWN_CPU_ONLY = {
-    "audio_resample",  # Its resampler is a library for the CPU.
-}
 
 
 @pytest.fixture(scope="module")
@@ -137,4 +133,4 @@ def test_operators_are_on_the_gpu_where_those_of_dali_are(dali):
         for device in enough.keys() & set(described["devices"])
         if COVERAGE["gpu_support"](name) not in enough[device]
     }
-    assert gaps == KNOWN_CPU_ONLY
+    assert not gaps
