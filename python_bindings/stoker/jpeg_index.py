@@ -146,7 +146,7 @@ def build(
             "files' contents"
         )
 
-    bar = ProgressBar("Indexing JPEG files") if progress and sys.stderr is not None else None
+    bar = ProgressBar("Indexing JPEG files", "files", is_shown=progress)
     run = _Build(int(num_threads or 0), bar)
     try:
         if isinstance(files, str | os.PathLike):
@@ -156,8 +156,7 @@ def build(
             for chunk, is_last in _jpeg_sources.chunks(files):
                 run.add(chunk, is_last)
     finally:
-        if bar is not None and run.done:
-            bar.close()
+        bar.close()
     if status().directory is None and run.report.not_kept:
         warn(
             f"{run.report.not_kept} JPEG indexes did not fit in memory; give jpeg_index.configure "
@@ -169,7 +168,7 @@ def build(
 class _Build:
     """Adds up the reports and the progress of several native builds."""
 
-    def __init__(self, num_threads: int, bar: ProgressBar | None) -> None:
+    def __init__(self, num_threads: int, bar: ProgressBar) -> None:
         self._num_threads = num_threads
         self._bar = bar
         self.report = BuildReport()
@@ -183,7 +182,7 @@ class _Build:
             self.done = before + done
             if is_last and total >= 0:
                 self.total = before + total
-            if self._bar is not None:
+            if self.done:
                 self._bar.update(self.done, self.total)
 
         indexed, known, lost, others, bad = _native.build_jpeg_index(files, self._num_threads, show)

@@ -104,7 +104,7 @@ def test_building_a_folder(photos, tmp_path, capsys):
     assert str(report) == "13 indexed, 0 already indexed, 0 not kept, 1 not JPEG, 2 bad"
     assert [bad.position for bad in report.bad_files] == [0, 1]
     assert "cut.jpg" in report.bad_files[0].reason
-    assert re.search(r"\[#+\] 16/16", capsys.readouterr().err)
+    assert re.search(r"100%.* 16/16", capsys.readouterr().err)
     assert jpeg_index.status().directory_files == 13
     assert decode_and_check(contents([*photos, root / "progressive.JPEG"])) == 1
 
