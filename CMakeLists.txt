@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(Stoker VERSION 0.0.1 LANGUAGES C CXX)
+project(Stoker VERSION 0.1.0 LANGUAGES C CXX)
 
-option(STOKER_PYTHON "Build the Python package" ON)
+option(STOKER_PYTHON "Build the Python package, as pip does" ${SKBUILD})
 option(STOKER_LMDB "Support a shared directory for the JPEG index" ON)
 option(STOKER_TESTS "Build the C++ tests" OFF)
 option(STOKER_BENCHMARKS "Build the C++ benchmarks" OFF)
@@ -13,6 +13,7 @@ set(STOKER_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 include(cmake/toolchain.cmake)
 include(cmake/cuda.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/public_headers.cmake)
 include(cmake/layers.cmake)
 
 stoker_add_layer(core)
@@ -26,7 +27,12 @@ stoker_add_layer(operators ON_TOP_OF pipeline
   USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB)
 # RapidJSON's reader overflows an int on some exponents, and is safe only if that wraps.
 set_source_files_properties(operators/readers/coco/json_events.cc PROPERTIES COMPILE_OPTIONS -fwrapv)
+file(GLOB c_api_sources CONFIGURE_DEPENDS c_api/*.cc)
+if(c_api_sources)
+  stoker_add_layer(c_api ON_TOP_OF operators)
+endif()
 stoker_add_shared_library()
+include(cmake/package.cmake)
 
 if(STOKER_SANITIZE)
   # Unoptimized code compiles twice as fast under a sanitizer, but vector loops need inlining.

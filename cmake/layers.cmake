@@ -19,6 +19,12 @@ function(stoker_add_layer name)
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${include_root}/stoker)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${include_root}/stoker/${name} SYMBOLIC)
+  foreach(header IN LISTS STOKER_ENTRY_HEADERS)
+    if(header MATCHES "^${name}/(.*)")
+      file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${header} ${include_root}/stoker/${CMAKE_MATCH_1}
+        SYMBOLIC)
+    endif()
+  endforeach()
 
   stoker_find_sources(sources ${PROJECT_SOURCE_DIR}/${name})
   add_library(stoker_${name} STATIC ${sources})

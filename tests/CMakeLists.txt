@@ -29,6 +29,10 @@ stoker_add_tests(scratchpad)
 stoker_add_tests(kernels hwy::hwy JPEG::JPEG PNG::PNG codec_libraries xxhash_header lmdb_if_enabled)
 stoker_add_tests(pipeline ZLIB::ZLIB)
 stoker_add_tests(operators operator_examples JPEG::JPEG ZLIB::ZLIB)
+file(GLOB c_api_tests CONFIGURE_DEPENDS c_api/*.cc)
+if(c_api_tests)
+  stoker_add_tests(c_api)
+endif()
 
 add_subdirectory(fuzz)
 
