@@ -31,6 +31,18 @@ import os, pathlib, sys, sysconfig
 packages = pathlib.Path(sysconfig.get_path("purelib"))
 (packages / "stoker.pth").write_text(os.path.relpath(sys.argv[1], packages) + "\n")' \
     "$ROOT/build/release/python"
+  # The command that pip would install.
+  cat >"$VENV/bin/stoker" <<'EOF'
+#!/bin/sh
+exec "$(dirname "$(readlink -f "$0")")/python" -c '
+import sys
+sys.argv[0] = "stoker"
+if sys.path[0] == "":
+    del sys.path[0]
+from stoker._cli import main
+sys.exit(main())' "$@"
+EOF
+  chmod +x "$VENV/bin/stoker"
 }
 
 pip_install() {
