@@ -6,18 +6,21 @@ from typing import Any, TypeVar
 
 from .. import _graph
 from .._errors import ArgumentError
-from . import returns, runtime
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def do_not_convert(func: _Function) -> _Function:
     """Keeps `enable_conditionals` from rewriting a function, and so those that it calls."""
+    from . import runtime  # Not at the top, where it would slow down `import stoker`.
+
     setattr(func, runtime.UNCONVERTED, True)
     return func
 
 
 def call_with_conditionals(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    from . import returns, runtime
+
     scopes = _graph.scopes
     outer_unset, scopes.unset = scopes.unset, {}
     depth = runtime.depth()
