@@ -6,7 +6,7 @@ of an input applies the operator to each, with the same random numbers, and retu
 
 from typing import Any as _Any
 
-from . import (
+from .. import (
     _absent,
     _dali_names,
     _external_source,
@@ -15,9 +15,9 @@ from . import (
     _operator_functions,
     _tfrecord_reader,
 )
-from ._parquet import reader as _parquet
-from ._workers import dataset as _dataset
-from ._workers import python_function as _python_function
+from .._parquet import reader as _parquet
+from .._workers import dataset as _dataset
+from .._workers import python_function as _python_function
 
 _namespace = _namespaces.Namespace(__name__, lambda path: _absent.explain(f"fn.{path}"))
 for _schema in _operator_functions.public_schemas():

@@ -16,8 +16,8 @@ are `add`, `sub` and so on, and `eager.math` has the functions of `stoker.math`.
 
 from typing import Any as _Any
 
-from . import _arithmetic, _namespaces, _operator_functions
-from . import math as _graph_math
+from .. import _arithmetic, _namespaces, _operator_functions
+from .. import math as _graph_math
 
 _schemas = _operator_functions.public_schemas()
 

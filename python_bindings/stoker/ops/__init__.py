@@ -8,9 +8,9 @@ from collections.abc import Callable as _Callable
 from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 
-from . import _absent, _dali_names, _namespaces, _operator_classes
-from . import fn as _fn
-from ._errors import ArgumentError as _ArgumentError
+from .. import _absent, _dali_names, _namespaces, _operator_classes
+from .. import fn as _fn
+from .._errors import ArgumentError as _ArgumentError
 
 _namespace = _namespaces.Namespace(__name__, lambda path: _absent.explain(f"ops.{path}"))
 for _path, _function in _fn._namespace.members.items():
