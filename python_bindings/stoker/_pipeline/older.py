@@ -1,67 +1,28 @@
-"""The part of `Pipeline` that programs written for DALI's older API subclass and call."""
+"""The part of `Pipeline` that programs written for DALI's older API call."""
 
 import contextlib
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from . import _absent, _graph, _native
-from ._errors import ArgumentError
-from ._feeder import Feeder
-from .tensors import TensorList
+from .. import _absent, _graph, _native
+from .._errors import ArgumentError
+from .._tensor_list import TensorList
+from .running import Running
 
 if TYPE_CHECKING:
-    from ._pipeline import Pipeline
+    from . import Pipeline
 
 
 def _read_back(name: str, default: Any) -> Any:
     """A property for an argument that tunes DALI's executor."""
 
-    def read(self: "OlderPipeline") -> Any:
+    def read(self: "Older") -> Any:
         value = self._tuning.get(name)
         return default if value is None else value
 
     return property(read, doc="As given to the constructor.")
 
 
-class OlderPipeline:
-    """A base of `Pipeline`, and of nothing else."""
-
-    _batch_size: int | None
-    _built: _native.Pipeline | None
-    _checkpoint: dict[str, Any] | None
-    _definition: _native.Definition | None
-    _depth: int
-    _expected: dict[str, Any]
-    _feeder: Feeder | None
-    _tuning: dict[str, Any]
-
-    _is_defining = False
-    #: How many batches `iter_setup` has been called for, and whether it has ended the epoch.
-    _scheduled_count = 0
-    _setup_has_ended = False
-
-    if TYPE_CHECKING:
-
-        def set_outputs(self, *outputs: Any) -> None: ...
-        def _build(self) -> _native.Pipeline: ...
-        def _prefetch(self) -> None: ...
-        def _deliver(
-            self, cuda_stream: Any, looks_ahead: bool, inputs: Mapping[str, Any]
-        ) -> tuple[TensorList, ...]: ...
-
-    def define_graph(self) -> Any:
-        """A subclass may return its outputs from this, in place of calling `set_outputs`."""
-        raise ArgumentError(
-            "the pipeline has no outputs; call set_outputs first, or override define_graph"
-        )
-
-    def iter_setup(self) -> None:
-        """A subclass may call `feed_input` here, or raise `StopIteration` to end the epoch.
-
-        It is called once for each batch, `prefetch_queue_depth - 1` batches ahead, by the thread
-        that asks for batches. A `Loader` does not call it.
-        """
-
+class Older(Running):
     @staticmethod
     def push_current(pipeline: "Pipeline") -> "Pipeline | None":
         """Begins `with pipeline:`, and returns the pipeline that was current."""
@@ -80,7 +41,7 @@ class OlderPipeline:
         """Has `edge` computed even if no output needs it. Call it before the outputs are set."""
         if self._definition is not None:
             raise ArgumentError("the pipeline's outputs are set already; call add_sink before that")
-        with cast("Pipeline", self):
+        with self:
             _graph.call("copy", [edge], {"preserve": True})
 
     def deserialize_and_build(self, serialized_pipeline: bytes) -> None:
@@ -162,44 +123,6 @@ class OlderPipeline:
     def _check_api_type_scope(self, kind: Any) -> contextlib.AbstractContextManager[None]:
         """Programs that began as a copy of one of DALI's iterators put this around their calls."""
         return contextlib.nullcontext()
-
-    def _define(self, define_graph: Callable[[], Any] | None = None) -> None:
-        """Sets the outputs from a function or from the method, unless they are set."""
-        if not (define_graph is None or callable(define_graph)):
-            raise ArgumentError(f"'define_graph' must be a function, not {define_graph!r:.80}")
-        if self._definition is not None:
-            if define_graph is not None:
-                raise ArgumentError("the pipeline has outputs already; leave 'define_graph' out")
-            return
-        if self._is_defining:
-            raise ArgumentError(
-                "the pipeline cannot be built, fed or asked about its readers from within "
-                "define_graph; do that after it has returned"
-            )
-        self._is_defining = True
-        self.push_current(cast("Pipeline", self))
-        try:
-            outputs = (define_graph or self.define_graph)()
-            if outputs is not None:
-                self.set_outputs(*(outputs if isinstance(outputs, list | tuple) else [outputs]))
-            elif self._definition is None:
-                raise ArgumentError("define_graph returned nothing; return the output nodes")
-        finally:
-            self.pop_current()
-            self._is_defining = False
-
-    def _schedule(self, count: int) -> bool:
-        """Calls `iter_setup` until `count` batches are under way. Returns whether any is."""
-        delivered = self._build().delivered_count()
-        self._scheduled_count = max(self._scheduled_count, delivered)
-        while self._scheduled_count < delivered + count and not self._setup_has_ended:
-            try:
-                self.iter_setup()
-            except StopIteration:
-                self._setup_has_ended = True
-            else:
-                self._scheduled_count += 1
-        return self._scheduled_count > delivered
 
     def _for_each_output(self, argument: str) -> list[Any]:
         value = self._expected.get(argument)
