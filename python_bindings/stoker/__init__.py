@@ -3,9 +3,11 @@
 import importlib as _importlib
 import typing as _typing
 
-from . import _absent, eager, fn, jpeg_index, math, pipeline, tensors, tfrecord, types
-from ._as_dali import install_as_dali
-from ._batch import Batch
+# It must come before the native module.
+from . import _startup  # noqa: F401
+
+# isort: split
+from . import _absent, fn
 from ._errors import (
     ArgumentError,
     DataError,
@@ -15,13 +17,8 @@ from ._errors import (
     ResizeWarning,
     StokerWarning,
 )
-from ._loader import Loader
-from ._running_stats import RunningStats
-from ._stats import BadSample, LoaderStats
-from ._subscript import newaxis
-from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 
-__version__ = "0.0.1"
+__version__ = "0.1.0"
 
 __all__ = [
     "ArgumentError",
@@ -56,11 +53,50 @@ __all__ = [
     "types",
 ]
 
+# The rest is imported on first use.
 if _typing.TYPE_CHECKING:
-    from . import backend, backend_impl, data_node, ops
+    from . import (
+        backend,
+        backend_impl,
+        data_node,
+        eager,
+        jpeg_index,
+        math,
+        ops,
+        pipeline,
+        tensors,
+        tfrecord,
+        types,
+    )
+    from ._as_dali import install_as_dali
+    from ._batch import Batch
+    from ._loader import Loader
+    from ._running_stats import RunningStats
+    from ._stats import BadSample, LoaderStats
+    from ._subscript import newaxis
+    from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 else:
+    # Any other name in `__all__` is a module.
+    _HOMES = {
+        "BadSample": "_stats",
+        "Batch": "_batch",
+        "Loader": "_loader",
+        "LoaderStats": "_stats",
+        "OperatorConcurrency": "pipeline",
+        "Pipeline": "pipeline",
+        "RunningStats": "_running_stats",
+        "StreamPolicy": "pipeline",
+        "install_as_dali": "_as_dali",
+        "newaxis": "_subscript",
+        "pipeline_def": "pipeline",
+    }
     _refuse = _absent.module_getattr(__name__)
 
     def __getattr__(name):
-        """Imports the modules that only older programs use when one first does."""
-        return _importlib.import_module(f".{name}", __name__) if name in __all__ else _refuse(name)
+        if name not in __all__:
+            _refuse(name)
+        module = _importlib.import_module(f".{_HOMES.get(name, name)}", __name__)
+        return globals().setdefault(name, getattr(module, name) if name in _HOMES else module)
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -21,7 +21,7 @@ def install_as_dali() -> None:
     forks and Stoker's workers. Other `nvidia` packages are left alone. A second call does nothing.
 
     Libraries choose their code by `nvidia.dali.__version__`, so `stoker.__version__` becomes that
-    of the DALI whose API Stoker has, with its own as a suffix: "1.53.0+stoker.0.0.1".
+    of the DALI whose API Stoker has, with its own as a suffix: "1.53.0+stoker.0.1.0".
 
     Raises:
         ArgumentError: DALI itself has been imported already.
