@@ -4,10 +4,11 @@
     python examples/imagenet.py FOLDER --device gpu
     python examples/imagenet.py FOLDER --serialize train.pipeline    # for trainer.cc
 
-FOLDER has one subfolder of images for each class.
+FOLDER has one subfolder of images for each class. Without PyTorch, the batches are only loaded.
 """
 
 import argparse
+import importlib.util
 import sys
 import time
 from typing import Any
@@ -38,6 +39,15 @@ def training_pipeline(device: str = "cpu", **dataset: Any) -> Any:
         images, dtype=types.FLOAT, output_layout="CHW", mean=MEAN, std=STD, mirror=mirror
     )
     return images, labels.gpu() if device == "gpu" else labels
+
+
+def load(pipe: stoker.Pipeline, epochs: int) -> None:
+    with stoker.Loader(pipe, ["images", "labels"]) as loader:
+        for epoch in range(1, epochs + 1):
+            start = time.perf_counter()
+            seen = sum(batch.size for batch in loader)
+            rate = seen / (time.perf_counter() - start)
+            print(f"epoch {epoch}: {seen} images, {rate:.0f} images/s")
 
 
 def train(pipe: stoker.Pipeline, classes: int, epochs: int) -> None:
@@ -89,6 +99,9 @@ def main() -> None:
         )
         if arguments.serialize:
             pipe.serialize(filename=arguments.serialize)
+        elif importlib.util.find_spec("torch") is None:
+            print("PyTorch is not installed, so nothing is trained. To train: pip install torch")
+            load(pipe, arguments.epochs)
         else:
             train(pipe, arguments.classes, arguments.epochs)
     except (stoker.Error, OSError) as error:
