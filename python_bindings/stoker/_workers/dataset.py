@@ -12,8 +12,9 @@ import numpy.typing as npt
 
 from .. import _graph, _native, _operator_functions, _options
 from .._errors import ArgumentError, DataError, Error, calling_line
+from .._worker_settings import Settings
 from .jobs import ExternalNode, Job, Report, Task
-from .processes import WATCH_SECONDS, Processes, Settings
+from .processes import WATCH_SECONDS, Processes
 from .samples import Structure
 
 _OPERATOR = "_readers.dataset"

@@ -12,8 +12,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import _as_dali, _native, _options
+from .. import _as_dali, _native
 from .._errors import ArgumentError, Error
+from .._worker_settings import Settings
 from . import child
 from .jobs import Job
 
@@ -21,29 +22,6 @@ from .jobs import Job
 WATCH_SECONDS = 0.2
 # How long a closing worker may take to flush its output.
 _GRACE_SECONDS = 0.25
-_START_METHODS = ("fork", "forkserver", "spawn")
-
-
-@dataclass(frozen=True)
-class Settings:
-    count: int = 1
-    start_method: str = "fork"
-    timeout: float | None = 300.0
-
-    @staticmethod
-    def checked(count: Any, start_method: Any, timeout: Any) -> "Settings":
-        count = _options.integer("py_num_workers", count)
-        if not 0 <= count <= 1024:
-            raise ArgumentError(f"'py_num_workers' must be from 0 to 1024, not {count}")
-        if not isinstance(start_method, str) or start_method not in _START_METHODS:
-            raise ArgumentError(
-                f'\'py_start_method\' must be "fork", "forkserver" or "spawn", not {start_method!r}'
-            )
-        if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
-            raise ArgumentError(
-                f"'py_timeout' must be a positive number of seconds or None, not {timeout!r}"
-            )
-        return Settings(count, start_method, timeout)
 
 
 @dataclass

@@ -12,8 +12,9 @@ from concurrent.futures import Future
 
 from .. import _native, _objects
 from .._errors import ArgumentError, Error
+from .._worker_settings import Settings
 from .jobs import ExternalNode, Job, Report, Task
-from .processes import WATCH_SECONDS, Processes, Settings
+from .processes import WATCH_SECONDS, Processes
 from .turns import Turns
 
 Outcome = tuple[list[_native.TensorList], Report]
