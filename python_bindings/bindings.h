@@ -17,6 +17,7 @@ void bind_workers(py::module_& module);
 void bind_pipeline(py::module_& module);
 void bind_loader(py::module_& module);
 void bind_jpeg_index(py::module_& module);
+void bind_tracing(py::module_& module);
 
 /// Each value is a node, a tensor, bytes, or a list of bytes.
 Arguments to_arguments(const py::dict& keywords);

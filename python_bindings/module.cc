@@ -12,4 +12,5 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_workers(module);
   stoker::python::bind_jpeg_index(module);
   stoker::python::bind_table_files(module);
+  stoker::python::bind_tracing(module);
 }

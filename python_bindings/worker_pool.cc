@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stoker/pipeline/tracing/span.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -55,8 +56,9 @@ WorkerTask WorkerTask::read(std::string_view bytes) {
   return task;
 }
 
-WorkerPool::WorkerPool(const std::vector<int>& sockets, const std::vector<std::vector<int>>& memory)
-    : workers_(sockets.size()) {
+WorkerPool::WorkerPool(const std::vector<int>& sockets, const std::vector<std::vector<int>>& memory,
+                       std::vector<std::string> labels)
+    : labels_(std::move(labels)), workers_(sockets.size()) {
   for (size_t number = 0; number < sockets.size(); ++number) {
     workers_[number].socket = sockets[number];
     for (const int descriptor : memory.at(number)) {
@@ -156,6 +158,15 @@ void WorkerPool::dispatch() {
   }
 }
 
+void WorkerPool::trace_part(int number, const Slot& slot) const {
+  const WorkerTask& task = slot.order->order.task;
+  record_since(std::chrono::nanoseconds(workers_[number].started.time_since_epoch()).count(),
+               {.activity = stoker::Activity::Worker,
+                .name = labels_.at(task.job),
+                .index = task.indices[slot.first],
+                .worker = number});
+}
+
 void WorkerPool::receive(int number, std::list<Pending>& finished) {
   Worker& worker = workers_[number];
   std::array<char, kPartsQueuedPerWorker> turns{};
@@ -168,6 +179,9 @@ void WorkerPool::receive(int number, std::list<Pending>& finished) {
     Pending& pending = *slot.order;
     worker.running.pop_front();
     ++worker.finished_parts;
+    if (is_traced()) {
+      trace_part(number, slot);
+    }
 
     const Clock::time_point now = Clock::now();
     const std::chrono::duration<double> taken = now - std::exchange(worker.started, now);

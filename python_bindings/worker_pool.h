@@ -57,8 +57,10 @@ class WorkerPool {
     int64_t index;
   };
 
-  /// Borrows the sockets, and duplicates the memfds, of which each worker has a list.
-  WorkerPool(const std::vector<int>& sockets, const std::vector<std::vector<int>>& memory);
+  /// Borrows the sockets, and duplicates the memfds, of which each worker has a list. `labels` are
+  /// what a trace calls the jobs.
+  WorkerPool(const std::vector<int>& sockets, const std::vector<std::vector<int>>& memory,
+             std::vector<std::string> labels);
 
   /// False after `stop`.
   bool submit(WorkOrder order);
@@ -110,10 +112,12 @@ class WorkerPool {
   Worker* free_worker(const Pending& pending);
   void start_part(Pending& pending, Worker& worker);
   void dispatch();
+  void trace_part(int number, const Slot& slot) const;
   void receive(int number, std::list<Pending>& finished);
 
   WorkResult gather(const Pending& pending) const;
 
+  const std::vector<std::string> labels_;
   const BufferPool buffers_;
   std::mutex mutex_;
   std::vector<Worker> workers_;

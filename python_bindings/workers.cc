@@ -92,7 +92,8 @@ void bind_workers(py::module_& module) {
       .def("outputs", outputs)
       .def("messages", messages);
   py::class_<WorkerPool>(module, "WorkerPool")
-      .def(py::init<const std::vector<int>&, const std::vector<std::vector<int>>&>())
+      .def(py::init<const std::vector<int>&, const std::vector<std::vector<int>>&,
+                    std::vector<std::string>>())
       .def("submit", submit)
       .def("forward", forward)
       .def("collect", collect)

@@ -5,6 +5,7 @@
 #include <stoker/operators/storage/location.h>
 #include <stoker/operators/storage/remote/remote.h>
 #include <stoker/pipeline/fetch_scope.h>
+#include <stoker/pipeline/tracing/span.h>
 
 #include <algorithm>
 #include <tuple>
@@ -47,6 +48,14 @@ void read_locally(Download& download) {
   download.succeed(std::move(bytes));
 }
 
+/// The interval also ends if the download is abandoned.
+void trace_download(Download& download) {
+  const auto interval = std::make_shared<Interval>();
+  interval->begin({.activity = Activity::Download, .name = "download"},
+                  std::make_shared<const std::string>(public_name(download.extent().location)));
+  download.when_done([interval] { interval->end(); });
+}
+
 class DownloadSet final : public Fetch {
  public:
   explicit DownloadSet(std::vector<Extent> extents) {
@@ -60,6 +69,9 @@ class DownloadSet final : public Fetch {
         merged.size = std::max(merged.size, end_of(*next) - merged.offset);
       }
       const auto& download = downloads_.emplace_back(std::make_shared<Download>(std::move(merged)));
+      if (is_traced()) {
+        trace_download(*download);
+      }
       if (is_remote(download->extent().location)) {
         start_remote_download(download);
       } else {

@@ -68,10 +68,12 @@ Recovery recover(BatchState& batch, size_t stage, OnError on_error) {
     return Recovery::RedoPending;
   }
   const bool leaves_none = on_error == OnError::Skip && std::ssize(bad) == batch.size();
+  if (on_error != OnError::Raise) {
+    record(batch, bad);
+  }
   if (on_error == OnError::Raise || (leaves_none && !can_substitute(batch.plan))) {
     throw DataError(*batch.members[bad.front()].failure);
   }
-  record(batch, bad);
   if (leaves_none) {
     // A step cannot be left out, nor be empty, so it gets one sample of padding.
     batch.members.resize(1);

@@ -24,6 +24,21 @@ void submit_one(ThreadPool& pool, const BatchState& batch, Work work) {
                [work = std::move(work)](Worker& worker, int64_t, int64_t) { work(worker); }});
 }
 
+Subject part_of_batch(Activity activity, const BatchState& batch, std::string_view name,
+                      std::optional<size_t> stage = {}) {
+  return {.activity = activity,
+          .name = name,
+          .stage = stage ? static_cast<int>(*stage) : Subject::kNone,
+          .batch = batch.number};
+}
+
+/// For a stage of one step.
+Subject step_of_batch(Activity activity, const BatchState& batch, const Plan::Stage& stage) {
+  return {.activity = activity,
+          .node = batch.plan.steps[stage.steps.front()].node.get(),
+          .batch = batch.number};
+}
+
 }  // namespace
 
 BatchDriver::BatchDriver(const Plan& plan, const PipelineOptions& options,
@@ -51,15 +66,17 @@ BatchDriver::BatchDriver(const Plan& plan, const PipelineOptions& options,
 
 void BatchDriver::start_threads() {
   if (gpu_) {
-    gpu_thread_.emplace(1, scratch_buffers_);
+    gpu_thread_.emplace(1, scratch_buffers_, "stoker-gpu");
   }
   pool_.emplace(thread_count_, scratch_buffers_);
 }
 
 void BatchDriver::launch(const BatchPtr& batch) {
+  batch->life.begin(part_of_batch(Activity::Batch, *batch, "batch"));
   externals_.begin_batch(batch->number);
   // Even the set-up is a job, so that the consumer's thread does none of it.
   submit_one(*pool_, *batch, [this, batch](Worker& worker) {
+    const Span span(part_of_batch(Activity::Executor, *batch, "set up"));
     buffers_.age();
     scratch_buffers_.age();
     batch->error.guard(0, [&] {
@@ -111,11 +128,13 @@ void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) 
         return;
       }
       if (planned.kind == Kind::Batch) {
+        const Span span(step_of_batch(Activity::BatchOperator, *batch, planned));
         run_batch_stage(*batch, planned, worker);
         batch->end_stage(planned);
         return;
       }
       if (planned.kind == Kind::Gpu) {
+        const Span span(part_of_batch(Activity::Executor, *batch, "gather for stage", stage));
         gpu_->gather(*batch, stage, worker);
         submit_to_gpu(batch, stage);
       } else {
@@ -128,13 +147,14 @@ void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) 
     }
   }
   if (!batch->error.stopped()) {
-    batch->error.guard(0, [&] { batch->finish(); });
+    batch->error.guard(0, [&] { batch->finish(worker); });
   }
   batch->release();
   externals_.end_batch(batch->number);
   if (read_ahead_) {
     read_ahead_->end_batch(batch->number);
   }
+  batch->life.end();
   on_done_(*batch);
 }
 
@@ -142,9 +162,12 @@ void BatchDriver::submit_pending(const BatchPtr& batch, size_t stage) {
   if (plan_.stages[stage].kind == Kind::External) {
     submit_request(batch, stage);
   } else if (read_ahead_) {
-    read_ahead_->when_fetched(
-        *batch, plan_.stages[stage],
-        [this, batch, stage](const Fetches& fetches) { submit_samples(batch, stage, fetches); });
+    batch->wait.begin(part_of_batch(Activity::StorageWait, *batch, "wait for storage"));
+    read_ahead_->when_fetched(*batch, plan_.stages[stage],
+                              [this, batch, stage](const Fetches& fetches) {
+                                batch->wait.end();
+                                submit_samples(batch, stage, fetches);
+                              });
   } else {
     submit_samples(batch, stage, {});
   }
@@ -152,6 +175,7 @@ void BatchDriver::submit_pending(const BatchPtr& batch, size_t stage) {
 
 void BatchDriver::submit_samples(const BatchPtr& batch, size_t stage, const Fetches& fetches) {
   const auto run = [this, batch, stage, fetches](Worker& worker, int64_t first, int64_t last) {
+    const Span span(part_of_batch(Activity::Stage, *batch, "stage", stage));
     const FetchScope scope(fetches);
     const Clock::time_point start = Clock::now();
     std::optional<SampleRunner> runner;
@@ -185,17 +209,20 @@ void BatchDriver::submit_samples(const BatchPtr& batch, size_t stage, const Fetc
 
 void BatchDriver::submit_request(const BatchPtr& batch, size_t stage) {
   const auto then = [this, batch, stage](ExternalAnswer answer) {
+    batch->wait.end();
     const auto kept = std::make_shared<ExternalAnswer>(std::move(answer));
     submit_one(*pool_, *batch, [this, batch, stage, kept](Worker& worker) {
       batch->error.guard(0, [&] { take_answer(*batch, plan_.stages[stage], std::move(*kept)); });
       end_pass(batch, stage, worker);
     });
   };
+  batch->wait.begin(step_of_batch(Activity::PythonWait, *batch, plan_.stages[stage]));
   externals_.post(batch->number, static_cast<int>(stage), make_request(*batch, plan_.stages[stage]),
                   then);
 }
 
 void BatchDriver::end_pass(const BatchPtr& batch, size_t stage, Worker& worker) {
+  const Span span(part_of_batch(Activity::Executor, *batch, "after stage", stage));
   Recovery recovery = Recovery::None;
   if (!batch->error.stopped()) {
     batch->error.guard(0, [&] {
@@ -216,9 +243,13 @@ void BatchDriver::end_pass(const BatchPtr& batch, size_t stage, Worker& worker) 
 }
 
 void BatchDriver::submit_to_gpu(const BatchPtr& batch, size_t stage) {
-  const auto go_on = [this, batch, stage](Worker& worker) { run_from(batch, stage + 1, worker); };
+  const auto go_on = [this, batch, stage](Worker& worker) {
+    const Span span(part_of_batch(Activity::Executor, *batch, "after stage", stage));
+    run_from(batch, stage + 1, worker);
+  };
   submit_one(*gpu_thread_, *batch, [this, batch, stage, go_on](Worker& worker) {
     batch->error.guard(0, [&] {
+      const Span span(part_of_batch(Activity::GpuStage, *batch, "queue stage", stage));
       gpu_->run(*batch, stage, worker);
       batch->end_stage(plan_.stages[stage]);
     });

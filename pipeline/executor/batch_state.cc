@@ -40,6 +40,21 @@ void erase_at(std::vector<T>& items, const std::vector<int>& unwanted) {
   items = std::move(kept);
 }
 
+/// `as_tensor`, with any large copy shared among the threads.
+Tensor stacked(const TensorList& list, const BufferPool& buffers, CpuContext& cpu) {
+  constexpr int64_t kLeastSharedBytes = 1 << 20;
+  if (list.device().is_gpu() || list.size() < 2 ||
+      list[0].view().size_bytes() * list.size() < kLeastSharedBytes || list.is_contiguous()) {
+    return list.as_tensor();
+  }
+  const TensorList packed = list.allocate_like(list.dtype(), buffers);
+  cpu.parallel_for(list.size(), [&](CpuContext&, int64_t number) {
+    const int sample = static_cast<int>(number);
+    std::ranges::copy(list[sample].view().bytes(), packed[sample].memory().get());
+  });
+  return packed.as_tensor();
+}
+
 LoaderStats tally(const BatchState& batch) {
   LoaderStats stats{1, batch.valid_count, std::ssize(batch.bad_samples)};
   for (const BatchState::Member& member : std::span(batch.members).first(batch.valid_count)) {
@@ -132,7 +147,7 @@ void BatchState::end_stage(const Plan::Stage& stage) {
   }
 }
 
-void BatchState::finish() {
+void BatchState::finish(CpuContext& cpu) {
   delivery.batch.valid_count = valid_count;
   for (auto output = plan.outputs.begin(); output != plan.outputs.end(); ++output) {
     const bool is_repeated =
@@ -141,7 +156,7 @@ void BatchState::finish() {
     if (!order.position().is_for_loader()) {
       delivery.outputs.push_back(std::move(list));
     } else if (list.is_uniform()) {
-      delivery.batch.fields.emplace_back(list.as_tensor());
+      delivery.batch.fields.emplace_back(stacked(list, buffers, cpu));
     } else {
       delivery.batch.fields.emplace_back(std::move(list));
     }

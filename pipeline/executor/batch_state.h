@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stoker/kernels/context.h>
 #include <stoker/kernels/jpeg/lookups.h>
 #include <stoker/pipeline/batch.h>
 #include <stoker/pipeline/executor/branch_lists.h>
@@ -8,6 +9,7 @@
 #include <stoker/pipeline/gpu/upload.h>
 #include <stoker/pipeline/options.h>
 #include <stoker/pipeline/order/batch_order.h>
+#include <stoker/pipeline/tracing/span.h>
 
 namespace stoker {
 
@@ -63,7 +65,7 @@ struct BatchState {
   void end_stage(const Plan::Stage& stage);
 
   /// Fills in `delivery`, so that the consumer's thread has next to nothing to do.
-  void finish();
+  void finish(CpuContext& cpu);
   /// Lets go of all but `delivery`, `bad_samples` and `fed`.
   void release();
 
@@ -118,6 +120,10 @@ struct BatchState {
   std::vector<std::unique_ptr<Upload>> uploads;
   /// The end of its work on the GPU so far.
   GpuEventPtr ready;
+
+  /// For a trace: from its launch until it is done, and while it waits for storage or Python.
+  Interval life;
+  Interval wait;
 
   Delivery delivery;
   std::vector<BadSample> bad_samples;

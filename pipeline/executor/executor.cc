@@ -16,6 +16,7 @@ Executor::Executor(const Graph& graph, const PipelineOptions& options)
   for (const int step : plan_.feeds) {
     feeds_.emplace_back(plan_.steps[step]);
   }
+  Listeners::look_for_profiler();
 }
 
 std::optional<Delivery> Executor::next(std::chrono::milliseconds patience) {
@@ -255,7 +256,13 @@ bool Executor::wait_for_batch(Lock& lock, std::chrono::milliseconds patience) {
             "an epoch has no full batch; lower 'batch_size' or keep the last batch");
     launch_batches(/*on_demand=*/true);
     check_nothing_starves();
-    if (patience.count() == 0 || changed_.wait_until(lock, deadline) == std::cv_status::timeout) {
+    if (patience.count() == 0) {
+      return false;
+    }
+    const Span span({.activity = Activity::ConsumerWait,
+                     .name = "wait for a batch",
+                     .batch = in_flight_.empty() ? batches_launched_ : in_flight_.front()->number});
+    if (changed_.wait_until(lock, deadline) == std::cv_status::timeout) {
       return false;
     }
     require(!is_closed_, "the pipeline was closed while waiting for a batch");
@@ -269,9 +276,7 @@ Delivery Executor::deliver(Lock& lock) {
   ++batches_delivered_;
   is_restored_ = false;
   launch_batches(/*on_demand=*/false);
-  if (!batch->error.stopped()) {
-    batch->error.guard(0, [&] { bad_samples_.add(batch->bad_samples); });
-  }
+  batch->error.guard_last([&] { bad_samples_.add(batch->bad_samples); });
   lock.unlock();
 
   // Taken out, so that this thread decides when they are freed, and not the batch's last worker.

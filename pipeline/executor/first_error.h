@@ -30,6 +30,16 @@ class FirstError {
     }
   }
 
+  /// Runs `work` whatever has failed, once all other work has finished. Its error ranks last.
+  template <class Work>
+  void guard_last(const Work& work) noexcept {
+    try {
+      work();
+    } catch (...) {
+      guard(kNone - 1, [] { throw; });
+    }
+  }
+
   /// Makes `guard` skip everything from now on.
   void cancel() { index_ = -1; }
 

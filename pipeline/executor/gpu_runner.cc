@@ -21,6 +21,12 @@ bool is_to_be_uploaded(const TensorList& list) {
   return list.size() > 0 && !list.device().is_gpu();
 }
 
+void await_gpu(const GpuEvent& event, const BatchState& batch) {
+  const Span span(
+      {.activity = Activity::GpuWait, .name = "wait for the GPU", .batch = batch.number});
+  event.wait();
+}
+
 }  // namespace
 
 /// One stage of one batch.
@@ -46,7 +52,7 @@ class GpuRunner::StageRun {
     }
     GpuEventPtr done = gpu_.record();
     if (must_wait_) {
-      done->wait();
+      await_gpu(*done, batch_);
     }
     check_faults();
     for (const int value : stage_.exports) {
@@ -76,6 +82,8 @@ class GpuRunner::StageRun {
     }
     std::vector<TensorList> uploaded;
     if (upload_) {
+      const Span span(
+          {.activity = Activity::GpuOperator, .name = "upload", .batch = batch_.number});
       on_behalf_of(plan_.steps[stage_.uploads.front()], [&] { uploaded = upload_->send(gpu_); });
     }
     auto next = uploaded.begin();
@@ -88,14 +96,16 @@ class GpuRunner::StageRun {
   }
 
   void run_step(const Plan::Step& step) {
-    if (!batch_.is_taken(step.branch)) {
+    if (step.kind == OperatorKind::Upload || !batch_.is_taken(step.branch)) {
       return;
     }
+    const Span span(
+        {.activity = Activity::GpuOperator, .node = step.node.get(), .batch = batch_.number});
     if (step.kind == OperatorKind::Download) {
       on_behalf_of(step, [&] { run_download(step); });
     } else if (is_merge(*step.node) && !plan_.values[step.first_output].is_visible) {
       merge_without_copying(step);
-    } else if (step.kind != OperatorKind::Upload) {
+    } else {
       try {
         run_operator(step);
       } catch (...) {
@@ -129,7 +139,7 @@ class GpuRunner::StageRun {
 
   void check_faults() {
     if (!checks_.empty()) {
-      gpu_.record()->wait();
+      await_gpu(*gpu_.record(), batch_);
     }
     for (const auto& [step, faults, inputs] : std::exchange(checks_, {})) {
       try {
@@ -221,7 +231,7 @@ void GpuRunner::gather(BatchState& batch, size_t stage, Worker& worker) {
 void GpuRunner::run(BatchState& batch, size_t stage, Worker& worker) {
   // A consumer that never looks at its batches must not have memory queued up without bound.
   for (; unfinished_.size() >= depth_; unfinished_.pop_front()) {
-    unfinished_.front()->wait();
+    await_gpu(*unfinished_.front(), batch);
   }
   try {
     batch.ready = StageRun(gpu_, batch, stage, worker).run();

@@ -184,8 +184,15 @@ void SampleRunner::run(int sample) {
   const Scratchpad::Scope scope(worker_.storage());
   const kernels::jpeg::Lookups::Scope counting(batch_.members[sample].jpeg_lookups);
   begin(sample);
-  for (const int step : stage_.runs) {
-    offer_step(batch_.plan.steps[step]);
+  // Asked once for the sample, since a tiny step would feel even a branch.
+  if (is_traced()) [[unlikely]] {
+    for (const int step : stage_.runs) {
+      offer_step_in_span(batch_.plan.steps[step]);
+    }
+  } else {
+    for (const int step : stage_.runs) {
+      offer_step(batch_.plan.steps[step]);
+    }
   }
   probe_unasked_values();
 }
@@ -235,6 +242,25 @@ void SampleRunner::offer_step(const Plan::Step& step) {
     batch_.members[sample_].branches[step.first_decided + output] =
         runs && *slots_[step.first_output + output].data != std::byte{0};
   }
+}
+
+void SampleRunner::offer_step_in_span(const Plan::Step& step) {
+  if (!batch_.takes(step.branch, sample_)) {
+    offer_step(step);
+    return;
+  }
+  Span span(subject_of(step));
+  offer_step(step);
+  const Slot& first = slots_[step.first_output];
+  span.describe(first.source, first.shape.volume());
+}
+
+Subject SampleRunner::subject_of(const Plan::Step& step) const {
+  return {.activity = step.kind == OperatorKind::Reader ? Activity::Reader : Activity::Operator,
+          .node = step.node.get(),
+          .batch = batch_.number,
+          .sample = sample_,
+          .index = batch_.plan.readers.empty() ? Subject::kNone : batch_.index(0, sample_)};
 }
 
 void SampleRunner::clear_outputs(const Plan::Step& step) {
@@ -290,6 +316,16 @@ void SampleRunner::probe_unasked_values() {
 }
 
 void SampleRunner::compute(int value, const Box& box) {
+  if (is_traced()) [[unlikely]] {
+    Span span(subject_of(batch_.plan.steps[batch_.plan.values[value].producer]));
+    span.describe(slots_[value].source);
+    compute_outside_span(value, box);
+  } else {
+    compute_outside_span(value, box);
+  }
+}
+
+void SampleRunner::compute_outside_span(int value, const Box& box) {
   Slot& slot = slots_[value];
   const Plan::Step& step = batch_.plan.steps[batch_.plan.values[value].producer];
   try {

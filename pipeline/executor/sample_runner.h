@@ -37,6 +37,8 @@ class SampleRunner {
   void begin(int sample);
   /// Runs a step if the sample takes its branch, and notes which branches that leads to.
   void offer_step(const Plan::Step& step);
+  void offer_step_in_span(const Plan::Step& step);
+  Subject subject_of(const Plan::Step& step) const;
   void clear_outputs(const Plan::Step& step);
   void run_step(const Plan::Step& step);
   /// Computes one element of each deferred value of which its reader asked for none. So a bad file
@@ -44,6 +46,7 @@ class SampleRunner {
   void probe_unasked_values();
   /// Computes `box` of a deferred value.
   void compute(int value, const Box& box);
+  void compute_outside_span(int value, const Box& box);
   /// Rethrows the exception being handled, having said where it happened unless that is done.
   [[noreturn]] void blame(const Plan::Step& step, const SourceInfo& source);
 

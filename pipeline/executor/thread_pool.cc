@@ -1,5 +1,6 @@
 #include <stoker/pipeline/executor/first_error.h>
 #include <stoker/pipeline/executor/thread_pool.h>
+#include <stoker/pipeline/tracing/span.h>
 
 #include <pthread.h>
 #include <sched.h>
@@ -28,7 +29,14 @@ void Worker::parallel_for(int64_t count, Part part) {
     return;
   }
   FirstError error;
+  const Subject* const helped = is_traced() ? Span::innermost() : nullptr;
   const auto run = [&](Worker& worker, int64_t first, int64_t last) {
+    std::optional<Span> span;
+    if (helped != nullptr && &worker != this) {
+      Subject share = *helped;
+      share.activity = Activity::Help;
+      span.emplace(share);
+    }
     for (int64_t index = first; index < last; ++index) {
       error.guard(index, [&] {
         const Scratchpad::Scope scope(worker.scratchpad());
@@ -42,12 +50,12 @@ void Worker::parallel_for(int64_t count, Part part) {
   error.rethrow();
 }
 
-ThreadPool::ThreadPool(int threads, const BufferPool& buffers) : size_(threads) {
+ThreadPool::ThreadPool(int threads, const BufferPool& buffers, const char* name) : size_(threads) {
   threads_.reserve(threads);
   try {
     for (int i = 0; i < threads; ++i) {
-      threads_.emplace_back([this, buffers] {
-        pthread_setname_np(pthread_self(), "stoker-worker");
+      threads_.emplace_back([this, buffers, name] {
+        pthread_setname_np(pthread_self(), name);
         stop_preempting();
         Worker worker(*this, buffers);
         worker.is_in_pool_ = true;
@@ -101,7 +109,12 @@ void ThreadPool::run_together(Worker& caller, Job job) {
   while (entry->claimed < entry->job.count) {
     run_next_range(caller, entry, lock);
   }
-  job_finished_.wait(lock, [&] { return entry->finished == entry->job.count; });
+  const auto is_finished = [&] { return entry->finished == entry->job.count; };
+  if (!is_finished()) {
+    const Span span({.activity = Activity::HelpWait, .name = "wait for other threads"});
+    job_finished_.wait(lock, is_finished);
+    lock.unlock();  // Before the span is recorded.
+  }
 }
 
 void ThreadPool::work(Worker& worker) {

@@ -48,7 +48,8 @@ class ThreadPool {
     std::function<void(Worker&)> then;
   };
 
-  ThreadPool(int threads, const BufferPool& buffers);
+  /// `name` is that of each thread, and has at most 15 characters.
+  ThreadPool(int threads, const BufferPool& buffers, const char* name = "stoker-worker");
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool() { stop(); }

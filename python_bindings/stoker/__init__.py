@@ -50,6 +50,7 @@ __all__ = [
     "pipeline_def",
     "tensors",
     "tfrecord",
+    "trace",
     "types",
 ]
 
@@ -74,6 +75,7 @@ if _typing.TYPE_CHECKING:
     from ._running_stats import RunningStats
     from ._stats import BadSample, LoaderStats
     from ._subscript import newaxis
+    from ._tracing import trace
     from .pipeline import OperatorConcurrency, Pipeline, StreamPolicy, pipeline_def
 else:
     # Any other name in `__all__` is a module.
@@ -89,6 +91,7 @@ else:
         "install_as_dali": "_as_dali",
         "newaxis": "_subscript",
         "pipeline_def": "pipeline",
+        "trace": "_tracing",
     }
     _refuse = _absent.module_getattr(__name__)
 

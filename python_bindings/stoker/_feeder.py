@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from . import _native, _streams
+from . import _native, _streams, _tracing
 from ._errors import ArgumentError, Error
 from ._sources import BatchInfo, Source
 from ._workers.parallel_source import Prefetcher
@@ -172,6 +172,7 @@ class Feeder:
         return self._fed < self._wanted and not self._has_ended and not self._is_closed
 
     def _run(self) -> None:
+        _native.name_thread("stoker-feeder")
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._is_closed or self._has_work())
@@ -191,10 +192,12 @@ class Feeder:
         for reference in self._sources:
             if (source := reference()) is None:
                 raise ArgumentError("the pipeline is closed")
+            is_remote = isinstance(source, Prefetcher) and source.server.worker_count > 0
             try:
-                lists, ran_out = source.fetch(
-                    self._pipeline, self.names, self._batch_size, self._next
-                )
+                with _tracing.Span(source.label, awaits_workers=is_remote):
+                    lists, ran_out = source.fetch(
+                        self._pipeline, self.names, self._batch_size, self._next
+                    )
                 batches.update(zip(source.names, lists, strict=True))
                 if ran_out:
                     is_last, size = True, min(size, lists[0].size())

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import _as_dali, _native
+from .. import _as_dali, _native, _tracing
 from .._errors import ArgumentError, Error
 from .._worker_settings import Settings
 from . import child
@@ -48,7 +48,7 @@ class Processes:
         # Keeps `hang_up` from using a descriptor that `close` has given to someone else.
         self._links_lock = threading.RLock()
         self._watched_at = time.monotonic()
-        self.pool = _native.WorkerPool([], [])
+        self.pool = _native.WorkerPool([], [], [])
         try:
             self._start(jobs)
         except BaseException as error:
@@ -141,7 +141,8 @@ class Processes:
                     worker.process = process
                     _disown(process)
 
-            self.pool = _native.WorkerPool([w.link.fileno() for w in self._workers], memory)
+            links = [worker.link.fileno() for worker in self._workers]
+            self.pool = _native.WorkerPool(links, memory, list(map(_tracing.encode, self._labels)))
             for worker, slots in zip(self._workers, memory, strict=True):
                 with contextlib.suppress(ConnectionError):  # `fault` tells why it is gone.
                     socket.send_fds(worker.link, [b"."], [worker.notes, pickled_jobs, *slots])

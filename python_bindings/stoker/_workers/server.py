@@ -10,7 +10,7 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 
-from .. import _native, _objects
+from .. import _native, _objects, _tracing
 from .._errors import ArgumentError, Error
 from .._worker_settings import Settings
 from .jobs import ExternalNode, Job, Report, Task
@@ -120,6 +120,7 @@ class Server:
 
     def _start_thread(self, name: str, loop: Callable[[], None]) -> None:
         def run() -> None:
+            _native.name_thread(f"stoker-{name}")
             with contextlib.suppress(ArgumentError):  # The pipeline is closed.
                 loop()
 
@@ -170,7 +171,8 @@ class Server:
             return lists
 
         try:
-            report = node.job.run_here(task, batch)
+            with _tracing.Span(node.job.label):
+                report = node.job.run_here(task, batch)
         except BaseException as error:
             report = Report(error=error)
         self._answer(request.ticket, *finish(node.job.label, outputs, report))

@@ -1,0 +1,63 @@
+"""`stoker.trace`: a timeline of what the pipelines do."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from . import _native, _options
+from ._errors import ArgumentError, forward_native_warnings
+
+DEFAULT_MAX_EVENTS = 1_000_000
+_MOST_EVENTS = 1_000_000_000
+
+
+@contextlib.contextmanager
+def trace(
+    file: str | bytes | os.PathLike[str], *, max_events: int = DEFAULT_MAX_EVENTS
+) -> Iterator[None]:
+    """Records what every pipeline of this process does during a `with` block.
+
+    Leaving the block writes `file`, as JSON that https://ui.perfetto.dev opens. There may be one
+    trace at a time.
+
+    Args:
+        file: Where the trace goes. It is written whole or not at all.
+        max_events: The trace is cut after so many, with a warning. Each takes about 100 bytes of
+            memory, and 250 of the file.
+    """
+    if not isinstance(file, str | bytes | os.PathLike):
+        raise ArgumentError(f"'file' must be a path, not {file!r:.80}")
+    count = _options.integer("max_events", max_events)
+    if not 1 <= count <= _MOST_EVENTS:
+        raise ArgumentError(f"'max_events' must be from 1 to {_MOST_EVENTS}, but is {count}")
+    session = _native.TraceSession(os.fsencode(file), count)
+    try:
+        yield
+    finally:
+        session.finish()
+        forward_native_warnings()
+
+
+trace.__module__ = "stoker"
+
+
+class Span:
+    """Puts a `with` block into the trace, as the user's code behind the node with this label."""
+
+    __slots__ = ("_span",)
+
+    def __init__(self, label: str, awaits_workers: bool = False) -> None:
+        self._span = None
+        if _native.is_traced():
+            self._span = _native.PythonSpan(encode(label), awaits_workers)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        if self._span is not None:
+            self._span.end()
+
+
+def encode(label: str) -> bytes:
+    return label.encode(errors="surrogateescape")
