@@ -10,9 +10,9 @@ from .. import _checkpoint, _native, _options
 from .._feeder import Feeder
 from .._graph import DataNode
 from .._sources import Source
+from .._worker_settings import Settings
 from .._workers import setup
 from .._workers.jobs import ExternalNode
-from .._worker_settings import Settings
 
 
 class State:
