@@ -1,7 +1,6 @@
-#include <stoker/kernels/elementwise/fit.h>
 #include <stoker/operators/call_site.h>
 #include <stoker/operators/fn.h>
-#include <stoker/operators/math/type_rules.h>
+#include <stoker/operators/math/literals.h>
 #include <stoker/pipeline/node.h>
 
 namespace stoker {
@@ -10,24 +9,19 @@ namespace {
 DataNode arithmetic(const char* operation, std::initializer_list<Operand> operands) {
   const std::source_location where = operands.begin()->where;
   std::vector<DataNode> inputs;
-  std::vector<int> literals;
-  bool literals_fit = true;
+  operators::LiteralArguments numbers;
   for (const Operand& operand : operands) {
     if (const DataNode* node = operand.value.node()) {
       inputs.push_back(*node);
     } else {
-      // An int64 that int32 cannot hold promotes as what it is.
-      const ConstTensorView number = numbers_of(*operand.value.constant()).view();
-      if (number.dtype != DType::Int64 || std::in_range<int32_t>(number.get<int64_t>(0))) {
-        literals.push_back(static_cast<int>(inputs.size()));
-        literals_fit &= kernels::FittingRange(number.dtype, operators::literal_type(number.dtype))
-                            .contains(number, 0);
-      }
+      numbers.add(static_cast<int>(inputs.size()), numbers_of(*operand.value.constant()).view());
       inputs.push_back(fn("constant", Arguments{{"value", operand.value}}, where));
     }
   }
-  return fn("_arithmetic", inputs,
-            {{"op", operation}, {"literals", literals}, {"literals_fit", literals_fit}}, where);
+  return fn(
+      "_arithmetic", inputs,
+      {{"op", operation}, {"literals", numbers.literals}, {"literals_fit", numbers.literals_fit}},
+      where);
 }
 
 }  // namespace

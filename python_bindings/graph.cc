@@ -1,4 +1,5 @@
 #include <stoker/operators/builtin.h>
+#include <stoker/operators/math/literals.h>
 #include <stoker/pipeline/eager/eager_call.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
@@ -40,6 +41,15 @@ DataNode before_transfers(DataNode data) {
     data = DataNode(data.producer()->inputs[0]);
   }
   return data;
+}
+
+py::dict literal_arguments(const std::map<int, Tensor>& numbers) {
+  operators::LiteralArguments arguments;
+  for (const auto& [position, number] : numbers) {
+    arguments.add(position, number.view());
+  }
+  return py::dict(py::arg("literals") = arguments.literals,
+                  py::arg("literals_fit") = arguments.literals_fit);
 }
 
 py::list describe_ports(const std::vector<PortSchema>& ports) {
@@ -110,6 +120,7 @@ void bind_graph(py::module_& module) {
       .def("label", [](const DataNode& self) { return decode(self.producer()->label()); })
       .def("is_preserved", [](const DataNode& self) { return self.producer()->preserve; });
   module.def("call", call);
+  module.def("literal_arguments", literal_arguments);
   module.def("operator_names", [] { return default_registry().names(); });
   module.def("describe_operator", describe_operator);
 }

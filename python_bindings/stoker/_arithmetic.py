@@ -1,12 +1,11 @@
 """The operators of nodes, all of which call the hidden operator `_arithmetic`."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _values
+from . import _arrays, _native, _values
 from ._enums import to_dali_type
 
 if TYPE_CHECKING:
@@ -21,27 +20,21 @@ OPERATIONS = {
 }
 
 
-_FLOAT32_OVERFLOW = float.fromhex("0x1.ffffffp127")
-
-
 def prepare_call(operation: str, operands: Sequence[Any]) -> tuple[list[Any], dict[str, Any]]:
     """Returns the inputs and the arguments of `_arithmetic`.
 
     Plain numbers get the dtypes that hold them exactly, and the arguments say which are literals.
     A literal promotes as int32 or float32 all the same. An integer that needs int64 is none.
     """
-    inputs, literals, literals_fit = list(operands), [], True
+    inputs, numbers = list(operands), {}
     for position, operand in enumerate(operands):
         if isinstance(operand, _values.ScalarConstant) and operand.dtype is None:
             operand = operand.value
         if isinstance(operand, int | float | np.int64):
             exact = _values.as_numbers(operand)
             inputs[position] = _values.ScalarConstant(exact.item(), to_dali_type(exact.dtype))
-            if isinstance(operand, float) or -(2**31) <= operand < 2**31 or operand >= 2**63:
-                literals.append(position)
-                limit = _FLOAT32_OVERFLOW if isinstance(operand, float) else 2**31
-                literals_fit &= not limit <= abs(exact.item()) < math.inf
-    return inputs, {"op": operation, "literals": literals, "literals_fit": literals_fit}
+            numbers[position] = _arrays.borrow(exact)
+    return inputs, {"op": operation, **_native.literal_arguments(numbers)}
 
 
 def apply(operation: str, *operands: Any) -> "DataNode":

@@ -40,9 +40,11 @@ def eager_function(schema: _native.OperatorSchema) -> Callable[..., Any]:
 
 
 def eager_arithmetic(operation: str, doc: str) -> Callable[..., Any]:
-    def function(*operands: Any, layout: str | None = None, out: Any = None) -> Any:
+    def function(
+        *operands: Any, device: str | None = None, layout: str | None = None, out: Any = None
+    ) -> Any:
         inputs, arguments = _arithmetic.prepare_call(operation, operands)
-        return _eager_call.run("_arithmetic", inputs, arguments, layout, out)
+        return _eager_call.run("_arithmetic", inputs, arguments | {"device": device}, layout, out)
 
     function.__doc__ = doc
     return function

@@ -139,3 +139,10 @@ def test_many_threads_at_once():
 def test_mistakes_are_explained(mistake, message):
     with pytest.raises(ArgumentError, match=rf"test_eager\.py:\d+\): .*{message}"):
         mistake()
+
+
+def test_arithmetic_takes_a_device_like_any_operator():
+    assert eager.neg(np.int8([1, 2]), device="cpu").tolist() == [-1, -2]
+    assert eager.math.sqrt(np.float32([4]), device="cpu").tolist() == [2]
+    with pytest.raises(ArgumentError, match="'device'"):
+        eager.add(IMAGE, 1, device="tpu")
