@@ -98,9 +98,4 @@ inline uint64_t load_stream(const uint8_t* bytes) {
   return __builtin_bswap64(word);
 }
 
-/// At least 57 bits of a stream, from the bit at `position`.
-inline uint64_t peek_stream(const uint8_t* bytes, uint32_t position) {
-  return load_stream(bytes + position / 8) << position % 8;
-}
-
 }  // namespace stoker::kernels::jpeg

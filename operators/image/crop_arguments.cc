@@ -132,13 +132,4 @@ Box CropArguments::crop_window(Sample& sample, const Shape& shape, const Layout&
   return window;
 }
 
-Box CropArguments::crop_window_inside(Sample& sample, const Shape& shape,
-                                      const Layout& layout) const {
-  const Box window = crop_window(sample, shape, layout);
-  require(window.is_inside(shape), "a window of shape ", window.shape,
-          " does not fit in an image of shape ", shape,
-          "; crop less, or pad with fn.crop and out_of_bounds_policy=\"pad\"");
-  return window;
-}
-
 }  // namespace stoker::operators

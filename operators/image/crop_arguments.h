@@ -53,9 +53,6 @@ struct CropArguments {
 
   /// This sample's window. It reaches outside `shape` along axes where it is the larger.
   Box crop_window(Sample& sample, const Shape& shape, const Layout& layout) const;
-
-  /// As `crop_window`, but throws if it does not fit.
-  Box crop_window_inside(Sample& sample, const Shape& shape, const Layout& layout) const;
 };
 
 }  // namespace stoker::operators

@@ -13,10 +13,7 @@ struct Resize : ResizeSizeArguments, ResizeFilterArguments {
             "Resizes images or volumes. Pixel centres are at half-integers, edge pixels repeat, "
             "and sizes are rounded half up.")
         .gpu()
-        .input("images",
-               "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW "
-               "or DHW, such as HWC, "
-               "CHW, FHWC or CDHW.");
+        .input("images", kResizedImagesDoc);
     ResizeSizeArguments::describe(schema);
     ResizeFilterArguments::describe(schema);
     schema

@@ -23,10 +23,7 @@ struct ResizeCropMirror : ResizeSizeArguments, ResizeFilterArguments, CropArgume
             "Resizes, crops and flips in one resampling. Where the window is larger than the "
             "resized image, edge pixels repeat.")
         .gpu()
-        .input("images",
-               "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW "
-               "or DHW, such as HWC, "
-               "CHW, FHWC or CDHW.");
+        .input("images", kResizedImagesDoc);
     ResizeSizeArguments::describe(schema);
     ResizeFilterArguments::describe(schema);
     CropArguments::describe(schema);

@@ -24,6 +24,10 @@ struct ResizedAxes {
   int count = 0;
 };
 
+inline constexpr const char* kResizedImagesDoc =
+    "uint8, int16, uint16, float16, bfloat16 or float32, in a layout with the axes HW or DHW, such "
+    "as HWC, CHW, FHWC or CDHW.";
+
 /// The base of operators that resample their first input into their first output. Call `describe`
 /// from the operator's own.
 struct ResizeFilterArguments {
