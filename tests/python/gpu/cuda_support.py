@@ -157,3 +157,9 @@ class InterfaceArray(GpuArray):
             "data": (self.memory.address, False),
             "stream": self.stream.cuda_stream,
         } | entries
+
+
+def import_on_hardware(name):
+    if is_emulated():
+        pytest.skip(f"{name} needs a real GPU")
+    return pytest.importorskip(name)

@@ -2,18 +2,12 @@
 
 import numpy as np
 import pytest
-from cuda_support import Stream, is_emulated, on_host
+from cuda_support import Stream, import_on_hardware, on_host
 from support import build
 
 from stoker import ArgumentError, eager, fn
 
 DATA = np.arange(24, dtype="f").reshape(2, 3, 4)
-
-
-def import_on_hardware(name):
-    if is_emulated():
-        pytest.skip(f"{name} needs a real GPU")
-    return pytest.importorskip(name)
 
 
 def incremented(data):

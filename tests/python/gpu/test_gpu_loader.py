@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from cuda_support import is_emulated, on_host
+from cuda_support import import_on_hardware, on_host
 from loader_support import partly_spoilt, thumbnails
 from support import build
 
@@ -18,12 +18,6 @@ def numbers(framework="numpy", names=("gpu", "host"), last_batch="partial", dtyp
         return values.gpu(), values
 
     return Loader(build(graph), names, framework, last_batch)
-
-
-def on_hardware(name):
-    if is_emulated():
-        pytest.skip(f"{name} needs a real GPU")
-    return pytest.importorskip(name)
 
 
 @pytest.mark.parametrize("on_error", ["skip", "substitute"])
@@ -66,7 +60,7 @@ def test_jax_is_not_given_64_bits_that_it_would_narrow():
 
 
 def test_pytorch_does_not_wait_for_an_upload():
-    torch = on_hardware("torch")
+    torch = import_on_hardware("torch")
     if not torch.cuda.is_available():
         pytest.skip("this PyTorch cannot use CUDA")
     first, second, _ = numbers("torch", dtype="int64")
@@ -82,7 +76,7 @@ def test_pytorch_does_not_wait_for_an_upload():
 
 def test_jax_computes_on_the_gpu(monkeypatch):
     monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
-    jax = on_hardware("jax")
+    jax = import_on_hardware("jax")
     if jax.default_backend() != "gpu":
         pytest.skip("this JAX cannot use CUDA")
     _, batch, _ = numbers("jax")
