@@ -14,6 +14,7 @@ import numpy.typing as npt
 import pictures
 from imagenet import MEAN, STD, training_pipeline
 from PIL import Image
+from saving import replacing
 from tqdm import tqdm
 
 import stoker
@@ -84,7 +85,8 @@ def demonstrate(folder: Path, images: int, threads: int | None, sheet: Path) -> 
         batch = None
     if batch is None:
         batch = measure(training_pipeline(**find_good_files(folder, images), **options), images)
-    contact_sheet(batch).save(sheet, format="PNG", compress_level=1)
+    with replacing(sheet) as file:
+        contact_sheet(batch).save(file, format="PNG", compress_level=1)
     print(f"One batch is drawn in {sheet}")
 
 

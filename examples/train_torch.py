@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from picture_pipeline import FIELDS, count_classes, given_or_generated, picture_pipeline
+from saving import replacing
 from torch import distributed, nn
 
 import stoker
@@ -34,13 +35,6 @@ def batch_loss(model: nn.Module, batch: stoker.Batch) -> torch.Tensor:
     """A rank that runs out of samples still takes the step, on padding that must not count."""
     losses = nn.functional.cross_entropy(model(batch.images), batch.labels, reduction="none")
     return torch.mean(losses * batch.valid.to(losses.device))
-
-
-def save(state: dict[str, Any], path: Path) -> None:
-    """Being killed meanwhile leaves the previous checkpoint whole."""
-    partial = path.with_name(path.name + ".partial")
-    torch.save(state, partial)
-    partial.replace(path)
 
 
 def train(folder: Path, epochs: int, checkpoint: Path | None = None) -> nn.Module:
@@ -76,7 +70,8 @@ def train(folder: Path, epochs: int, checkpoint: Path | None = None) -> nn.Modul
                 total_loss += loss.item() * batch.size
                 if checkpoint and rank == 0 and step % SAVE_EVERY == 0:
                     state = {name: part.state_dict() for name, part in parts.items()}
-                    save(state | {"step": step}, checkpoint)
+                    with replacing(checkpoint) as file:
+                        torch.save(state | {"step": step}, file)
             if rank == 0:
                 print(f"epoch {epoch}: {seen} images on rank 0, loss {total_loss / seen:.4f}")
     return model

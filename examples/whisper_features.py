@@ -4,10 +4,12 @@
 """
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from saving import replacing
 
 import stoker
 from stoker import fn
@@ -47,12 +49,13 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("files", nargs="+")
-    parser.add_argument("--save", help="a .npy file for the features")
+    parser.add_argument("--save", type=Path, help="a .npy file for the features")
     options = parser.parse_args()
     features = features_of(options.files)
     print(f"{features.shape}, from {features.min():.3f} to {features.max():.3f}")
     if options.save:
-        np.save(options.save, features)
+        with replacing(options.save) as file:
+            np.save(file, features)
 
 
 if __name__ == "__main__":

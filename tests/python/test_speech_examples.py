@@ -24,6 +24,12 @@ def folder(tmp_path_factory):
     return path
 
 
+@pytest.fixture
+def features_of(monkeypatch):
+    monkeypatch.syspath_prepend(WHISPER.parent)
+    return runpy.run_path(str(WHISPER))["features_of"]
+
+
 def samples_of(path):
     return soundfile.read(path, dtype="float32")[0]
 
@@ -63,8 +69,8 @@ def clips(folder, tmp_path_factory):
     return [str(path) for path in paths if soundfile.info(path).samplerate == 16000]
 
 
-def test_whisper_features_follow_their_definition(clips):
-    features = runpy.run_path(str(WHISPER))["features_of"](clips)
+def test_whisper_features_follow_their_definition(clips, features_of):
+    features = features_of(clips)
     for path, got in zip(clips, features, strict=True):
         clip = np.pad(samples_of(path), (0, 480_000))[:480_000]
         power = reference.spectrogram(clip, reference.hann(400, shift=0), 160)[:, :-1]
@@ -72,11 +78,11 @@ def test_whisper_features_follow_their_definition(clips):
         assert_allclose(got, (np.maximum(log, log.max() - 8) + 4) / 4, atol=1e-4)
 
 
-def test_whisper_features_are_those_of_transformers(clips):
+def test_whisper_features_are_those_of_transformers(clips, features_of):
     transformers = pytest.importorskip("transformers")
     # Its defaults are the settings of every model before large-v3.
     extractor = transformers.WhisperFeatureExtractor()
-    features = runpy.run_path(str(WHISPER))["features_of"](clips)
+    features = features_of(clips)
     for path, got in zip(clips, features, strict=True):
         [expected] = extractor(samples_of(path), sampling_rate=16000).input_features
         assert_allclose(got, expected, atol=1e-4, strict=True)

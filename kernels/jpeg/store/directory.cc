@@ -1,4 +1,6 @@
 #include <stoker/kernels/jpeg/store/directory.h>
+
+#include <stoker/core/function_ref.h>
 #include <stoker/kernels/jpeg/store/lmdb_writer.h>
 #include <stoker/kernels/jpeg/store/record.h>
 
@@ -37,6 +39,20 @@ class WriteLock {
  private:
   Descriptor file_;
 };
+
+/// Makes a file aside, so that no reader sees a part of it and a full disk leaves none. The caller
+/// has the `WriteLock`.
+void replace_whole(const fs::path& path, FunctionRef<void(const fs::path& draft)> make) {
+  const fs::path draft = concat(path.native(), ".new");
+  unlink(draft.c_str());  // A killed writer's.
+  try {
+    make(draft);
+    check_system(rename(draft.c_str(), path.c_str()) == 0);
+  } catch (...) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -110,21 +126,18 @@ std::optional<std::string> IndexDirectory::write(const KnownFiles& files,
   } catch (const DataError& error) {
     damage = error.what();
   }
-  // Made aside, so that no reader sees a file without its header.
-  const fs::path fresh = path_ / "data.mdb.new";
-  unlink(fresh.c_str());
-  lmdb::put(fresh, keys, values);
-  check_system(rename(fresh.c_str(), data_.c_str()) == 0);
+  replace_whole(data_, [&](const fs::path& draft) { lmdb::put(draft, keys, values); });
   return damage;
 }
 
 void IndexDirectory::write_format() const {
-  const fs::path fresh = path_ / "format.new";
-  const Descriptor file(fresh, O_WRONLY | O_CREAT | O_TRUNC);
-  const std::string line = format_line();
-  errno = ENOSPC;  // A short write sets none.
-  check_system(::write(file.number(), line.data(), line.size()) == std::ssize(line) &&
-               fsync(file.number()) == 0 && rename(fresh.c_str(), (path_ / "format").c_str()) == 0);
+  replace_whole(path_ / "format", [](const fs::path& draft) {
+    const Descriptor file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+    const std::string line = format_line();
+    errno = ENOSPC;  // A short write sets none.
+    check_system(::write(file.number(), line.data(), line.size()) == std::ssize(line) &&
+                 fsync(file.number()) == 0);
+  });
 }
 
 }  // namespace stoker::kernels::jpeg

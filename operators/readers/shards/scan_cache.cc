@@ -24,9 +24,12 @@ namespace fs = std::filesystem;
 // Raise the version when the layout changes, or when a scan would find something else.
 constexpr std::string_view kScanSignature = "stoker scan 1\n";
 constexpr std::string_view kScanSuffix = ".scan";
+constexpr std::string_view kScanDraftSuffix = ".scan-draft";
 // A smaller local file is scanned as fast as its entry is read.
 constexpr int64_t kSmallestKept = int64_t{1} << 20;
 constexpr std::chrono::days kUnusedLife{90};
+// An older draft is that of a process that was killed.
+constexpr std::chrono::minutes kScanDraftLife{10};
 
 fs::path scan_folder() {
   if (const char* const chosen = std::getenv("STOKER_SCAN_CACHE_DIRECTORY")) {
@@ -42,10 +45,12 @@ fs::path scan_folder() {
 
 void remove_unused_scans(const fs::path& folder) {
   std::error_code failure;
-  const auto oldest = fs::file_time_type::clock::now() - kUnusedLife;
+  const auto now = fs::file_time_type::clock::now();
   for (fs::directory_iterator entry(folder, failure); entry != fs::directory_iterator();
        entry.increment(failure)) {
-    if (entry->path().extension() == kScanSuffix && entry->last_write_time(failure) < oldest) {
+    const fs::path suffix = entry->path().extension();
+    if ((suffix == kScanSuffix && entry->last_write_time(failure) < now - kUnusedLife) ||
+        (suffix == kScanDraftSuffix && entry->last_write_time(failure) < now - kScanDraftLife)) {
       fs::remove(entry->path(), failure);
     }
   }
@@ -174,9 +179,10 @@ void ScanCache::store(const ShardContents& contents) const {
     remove_unused_scans(path_.parent_path());
   }
   // Other processes must see all of it or none. If two collide, the checksum tells.
-  const fs::path unfinished = concat(path_.native(), '.', getpid(), '.', number, kScanSuffix);
+  const fs::path unfinished = concat(path_.native(), '.', getpid(), '.', number, kScanDraftSuffix);
+  const std::string bytes = encode_scan(contents, identity_);
   std::ofstream file(unfinished, std::ios::binary);
-  file << encode_scan(contents, identity_);
+  file << bytes;
   file.close();
   if (file) {
     fs::rename(unfinished, path_, failure);

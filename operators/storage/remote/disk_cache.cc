@@ -88,6 +88,7 @@ std::optional<std::string> CacheEntry::read(const FileVersion& version, int64_t 
 void CacheEntry::write(const FileVersion& version, int64_t offset, std::string_view bytes) const {
   const int64_t blocks = (std::ssize(bytes) + kBlockBytes - 1) / kBlockBytes;
   const int64_t total = std::ssize(bytes) + blocks * kChecksumBytes;
+  const bool is_new = !exists();
   try {
     with_cache_space(folder_, budget_, total, [&] {
       mkdir(path_.substr(0, path_.rfind('/')).c_str(), S_IRWXU);
@@ -103,6 +104,9 @@ void CacheEntry::write(const FileVersion& version, int64_t offset, std::string_v
       }
     });
   } catch (const std::system_error& error) {
+    if (is_new) {  // An older entry keeps its whole blocks, and the torn one is a miss.
+      unlink(path_.c_str());
+    }
     warn_once(concat("cannot write to the cache \"", folder_, "\": ", error.code().message(),
                      ". Check STOKER_REMOTE_CACHE_DIRECTORY"));
   }
