@@ -1,4 +1,5 @@
 #include "bindings.h"
+#include "graph_description.h"
 #include "table_files.h"
 
 PYBIND11_MODULE(_native, module) {
@@ -13,4 +14,5 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_jpeg_index(module);
   stoker::python::bind_table_files(module);
   stoker::python::bind_tracing(module);
+  stoker::python::bind_graph_description(module);
 }

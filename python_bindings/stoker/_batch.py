@@ -3,13 +3,24 @@
 import functools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _devices, _imports, _jax, _torch
+from . import _devices, _imports, _jax, _native, _torch
 from ._errors import ArgumentError, suggestion
 from ._tensor import Tensor, TensorCPU
+from ._text import brief, never_raises, printable
+
+
+class Origin(NamedTuple):
+    """What a notebook needs to draw a loader's batches. It does not keep the pipeline running."""
+
+    definition: _native.Definition
+    #: The field of each output.
+    names: tuple[str, ...]
+    #: Those of each reader, by its number in the graph.
+    class_names: dict[int, list[str]]
 
 
 class Batch:
@@ -25,7 +36,7 @@ class Batch:
 
     __module__ = "stoker"
     # The fields are the instance's dict, so reading one costs no call.
-    __slots__ = ("__dict__", "_batch_converter", "_batch_indices", "_batch_valid")
+    __slots__ = ("__dict__", "_batch_converter", "_batch_indices", "_batch_origin", "_batch_valid")
 
     def __init__(self, fields: Mapping[str, Any], indices: Any, valid: Any) -> None:
         check_names(fields)
@@ -34,6 +45,7 @@ class Batch:
         self._batch_indices, self._batch_valid = indices, valid
         #: Turns those two into the framework's tensors. Most steps never look at them.
         self._batch_converter: Callable[[Any], Any] | None = None
+        self._batch_origin: Origin | None = None
 
     @property
     def size(self) -> int:
@@ -68,7 +80,13 @@ class Batch:
         fields = dict(self.__dict__)
         for name, value in self.items():
             fields[name] = _moved(name, value, device)
-        return assemble(fields, self._batch_indices, self._batch_valid, self._batch_converter)
+        return assemble(
+            fields,
+            self._batch_indices,
+            self._batch_valid,
+            self._batch_converter,
+            self._batch_origin,
+        )
 
     def __getitem__(self, name: str) -> Any:
         try:
@@ -94,9 +112,15 @@ class Batch:
     def __reduce__(self) -> tuple[Any, ...]:
         return Batch, (self.__dict__, self.indices, self.valid)
 
+    @never_raises
     def __repr__(self) -> str:
-        fields = {**self.__dict__, "indices": self.indices, "valid": self.valid}
-        return f"Batch({', '.join(f'{k}={_describe(v)}' for k, v in fields.items())})"
+        fields = {**self.__dict__, "indices": self._batch_indices, "valid": self._batch_valid}
+        return printable(f"Batch({', '.join(f'{k}={_describe(v)}' for k, v in fields.items())})")
+
+    def _repr_html_(self) -> str | None:
+        from ._drawing import notebook
+
+        return notebook.of_batch(self)
 
     def _batch_convert(self) -> None:
         if (convert := self._batch_converter) is not None:
@@ -106,7 +130,11 @@ class Batch:
 
 
 def assemble(
-    fields: dict[str, Any], indices: Any, valid: Any, converter: Callable[[Any], Any] | None
+    fields: dict[str, Any],
+    indices: Any,
+    valid: Any,
+    converter: Callable[[Any], Any] | None,
+    origin: Origin | None = None,
 ) -> Batch:
     """A batch whose names are known to be good."""
     batch = object.__new__(Batch)
@@ -114,6 +142,7 @@ def assemble(
     batch._batch_indices = indices
     batch._batch_valid = valid
     batch._batch_converter = converter
+    batch._batch_origin = origin
     return batch
 
 
@@ -141,9 +170,12 @@ def _no_such_field(batch: Batch, name: Any) -> str:
 def _describe(value: Any) -> str:
     if isinstance(value, list):
         return f"list[{len(value)}]"
-    if isinstance(value, Tensor) or not hasattr(value, "shape"):
+    if isinstance(value, Tensor):
         return repr(value)
-    return f"{value.dtype}{list(value.shape)}"
+    if not (hasattr(value, "shape") and hasattr(value, "dtype")) or callable(value.shape):
+        return brief(value)
+    is_elsewhere = _torch.is_tensor(value) and value.device.type != "cpu"
+    return f"{value.dtype}{list(value.shape)}{f' on {value.device}' if is_elsewhere else ''}"
 
 
 def _moved(name: str, value: Any, device: Any) -> Any:

@@ -121,7 +121,6 @@ OTHER_ALTERNATIVES = _each(
         "Pipeline.output_stream tensors.TensorGPU.stream tensors.TensorListGPU.stream": (
             "give your own stream to `Pipeline.run` as `cuda_stream`"
         ),
-        "Pipeline.save_graph_to_dot_file": "use `serialize`, whose format is `pipeline.proto`",
         "tensors.Tensor.reinterpret tensors.TensorList.reinterpret": "use `eager.reinterpret`",
         "tensors.TensorList.reset": "drop the batch",
     }

@@ -6,6 +6,7 @@ import warnings
 from types import FrameType
 
 from . import _native
+from ._text import as_unicode
 
 _PACKAGE_FOLDER = os.path.dirname(__file__) + os.sep
 
@@ -79,5 +80,5 @@ def forward_native_warnings() -> None:
 
 def suggestion(name: str, names: list[str]) -> str:
     """The end of a message about a misspelt name. It is empty if no valid name is close."""
-    nearest = _native.nearest_name(name, names)
+    nearest = _native.nearest_name(as_unicode(name), list(map(as_unicode, names)))
     return f"; did you mean '{nearest}'?" if nearest else ""

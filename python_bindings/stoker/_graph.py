@@ -10,6 +10,7 @@ from ._arithmetic import Arithmetic
 from ._enums import DALIDataType
 from ._errors import ArgumentError, calling_line
 from ._node_metadata import Metadata
+from ._text import never_raises, printable
 
 if TYPE_CHECKING:
     from ._conditionals.branches import Conditional
@@ -92,9 +93,20 @@ class DataNode(Arithmetic, Metadata):
             "array; pass one node that holds all of a sample's values"
         )
 
+    @never_raises
     def __repr__(self) -> str:
-        place = " on the GPU" if self.device == "gpu" else ""
-        return f"<DataNode of {self._node.before_transfers().label()}{place}>"
+        maker = printable(self._node.before_transfers().label())
+        name = "" if self.name.startswith("__") or not self.name else f" {self.name!r}"
+        spec = _native.describe_output(self._node)
+        values = "" if spec is None else f": {describe_spec(spec)}"
+        return f"<DataNode{name} of {maker}{values}{' on the GPU' if self.device == 'gpu' else ''}>"
+
+
+def describe_spec(spec: "_native.Spec") -> str:
+    """Such as "uint8[?, ?, 3] HWC", where the extents that vary have question marks."""
+    dtype, extents, layout = spec
+    shape = ", ".join("?" if extent is None else str(extent) for extent in extents)
+    return f"{DALIDataType(dtype)._native_name()}[{shape}] {printable(layout)}".rstrip()
 
 
 def call(

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy.typing as npt
 
@@ -26,6 +26,26 @@ class OperatorSchema(TypedDict):
     allows_mixed: bool
     is_random: bool
     is_stateless: bool
+
+#: The dtype's number, the extents that are known, and the layout.
+Spec: TypeAlias = tuple[int, tuple[int | None, ...], str]
+
+class NodeDescription(TypedDict):
+    operator: str
+    name: str
+    origin: str
+    #: Each is a node's number and one of its outputs. The per-sample arguments come last.
+    inputs: list[tuple[int, int]]
+    per_sample_arguments: list[str]
+    constants: dict[str, Tensor | str]
+    guard: tuple[int, int] | None
+    specs: list[Spec | None]
+
+class GraphDescription(TypedDict):
+    nodes: list[NodeDescription]
+    outputs: list[tuple[int, int]]
+    #: Each stage's kind, and the nodes of each of its steps.
+    stages: list[tuple[str, list[list[int]]]] | None
 
 class Tensor:
     def __init__(self, other: Tensor) -> None: ...
@@ -265,6 +285,11 @@ def run_counted(pipeline: Pipeline) -> tuple[list[TensorList], list[int], dict[s
 def literal_arguments(numbers: dict[int, Tensor]) -> dict[str, Any]: ...
 def operator_names() -> list[str]: ...
 def describe_operator(name: str) -> OperatorSchema: ...
+def describe_graph(
+    definition: Definition, built: Pipeline | None, makes_plan: bool
+) -> GraphDescription: ...
+def describe_output(data: DataNode) -> Spec | None: ...
+def class_names_by_node(definition: Definition, built: Pipeline) -> dict[int, list[str]]: ...
 def nearest_name(name: str, names: Sequence[str]) -> str: ...
 def take_warnings() -> list[tuple[str, bool]]: ...
 def set_jpeg_index_memory_budget(budget: int) -> None: ...

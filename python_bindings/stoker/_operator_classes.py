@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _absent
 from ._errors import ArgumentError, calling_line
+from ._text import brief, never_raises
 
 #: The arguments that a constructor also takes by position.
 _POSITIONAL = {
@@ -50,6 +51,13 @@ class Operator:
     @property
     def preserve(self) -> bool:
         return bool(self.__arguments.get("preserve", False))
+
+    @never_raises
+    def __repr__(self) -> str:
+        kind = type(self)
+        path = f"{kind.__module__}.{kind.__name__}"
+        name = path.removeprefix("stoker.") if path.startswith("stoker.") else kind.__name__
+        return f"{name}({', '.join(f'{k}={brief(v)}' for k, v in self.__arguments.items())})"
 
     def __merged(self, arguments: dict[str, Any]) -> dict[str, Any]:
         added = _given(arguments)

@@ -45,6 +45,7 @@ def pipeline_def(fn: Callable[..., Any] | None = None, **options: Any) -> Any:
             {k: None for k in settings if k not in reserved}, [*reserved, *parameters]
         )
         with Pipeline(**settings) as pipeline:
+            pipeline._title = getattr(fn, "__name__", "")
             outputs = define(*args, **own)
             if outputs is None:
                 raise ArgumentError(f"{fn.__name__}() returned nothing; return its output nodes")

@@ -9,6 +9,7 @@ from . import _eager_call, _tensor_list
 from ._eager_operands import is_batch
 from ._enums import DALIDataType
 from ._errors import ArgumentError
+from ._text import never_raises
 from .tensors import TensorCPU, TensorList
 
 _Values = npt.NDArray[np.float64]
@@ -103,6 +104,7 @@ class RunningStats:
             self._add(other._count, other._mean, other._squared_deviations)
         return self
 
+    @never_raises
     def __repr__(self) -> str:
         if self._count == 0:
             return "RunningStats(count=0)"

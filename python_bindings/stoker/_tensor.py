@@ -1,5 +1,6 @@
 """One dense tensor, on either device."""
 
+import math
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +12,10 @@ from . import _absent, _arrays, _cuda_array_interface, _devices, _native, _strea
 from ._arrays import DLPACK_CPU, DLPACK_CUDA
 from ._enums import DALIDataType, to_dali_type
 from ._errors import ArgumentError
+from ._text import brief, never_raises
 
 _NO_SYNCHRONIZATION = -1
+MOST_VALUES_SHOWN = 16
 
 
 def extents(shape: int | Sequence[int]) -> list[int]:
@@ -188,12 +191,33 @@ class Tensor(_native.Tensor):
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (np.asarray(self.as_cpu()), self.dtype, self.layout(), self.device)
 
+    @never_raises
     def __repr__(self) -> str:
         place = "" if self._gpu_index() is None else f", device={self.device!r}"
+        source = f", source_info={brief(self.source_info())}" if self.source_info() else ""
         return (
             f"{self._kind}(dtype={self.dtype.name}, layout={self.layout()!r}, "
-            f"shape={self.shape()}{place})"
+            f"shape={self.shape()}{place}{source}{values_if_few([self], is_list=False)})"
         )
+
+    def _repr_html_(self) -> str | None:
+        from ._drawing import notebook
+
+        return notebook.of_tensor(self)
+
+
+def values_if_few(tensors: Sequence[Tensor], is_list: bool) -> str:
+    """The end of a `repr`. It leaves out values on a GPU, since those may still be on their way."""
+    # An empty tensor's other extents may be huge.
+    count = sum(math.prod(max(extent, 1) for extent in tensor.shape()) for tensor in tensors)
+    if not 0 < count <= MOST_VALUES_SHOWN or tensors[0]._gpu_index() is not None:
+        return ""
+    formats: Any = {"all": str}
+    texts = [
+        np.array2string(np.asarray(tensor), separator=", ", formatter=formats) for tensor in tensors
+    ]
+    values = " ".join(", ".join(texts).split())
+    return f", values=[{values}]" if is_list else f", values={values}"
 
 
 class TensorCPU(Tensor):

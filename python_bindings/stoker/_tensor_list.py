@@ -12,8 +12,10 @@ from . import _absent, _arrays, _cuda_array_interface, _devices, _native, _tenso
 from ._enums import DALIDataType, to_dali_type
 from ._errors import ArgumentError
 from ._tensor import Tensor
+from ._text import never_raises
 
 _MAX_BROADCAST = 1 << 24
+_MOST_SHAPES_SHOWN = 4
 
 
 def wrap(batch: _native.TensorList) -> "TensorList":
@@ -167,14 +169,25 @@ class TensorList:
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (list(self),)
 
+    @never_raises
     def __repr__(self) -> str:
-        shapes = self.shape()
-        shown = shapes[0] if self.is_dense_tensor() else shapes
+        first = [self[index] for index in range(min(len(self), _tensor.MOST_VALUES_SHOWN + 1))]
+        shapes = [str(tuple(tensor.shape())) for tensor in first[:_MOST_SHAPES_SHOWN]]
+        if first and self.is_dense_tensor():
+            shown = shapes[0]
+        else:
+            shown = f"[{', '.join([*shapes, '...'] if len(self) > len(shapes) else shapes)}]"
         place = "" if self._list.gpu_index() is None else f", device={self.device!r}"
+        values = _tensor.values_if_few(first, is_list=True)
         return (
             f"{self._kind}(dtype={self.dtype.name}, layout={self.layout()!r}, "
-            f"num_samples={len(self)}, shape={shown}{place})"
+            f"num_samples={len(self)}, shape={shown}{place}{values})"
         )
+
+    def _repr_html_(self) -> str | None:
+        from ._drawing import notebook
+
+        return notebook.of_tensor_list(self)
 
 
 class TensorListCPU(TensorList):

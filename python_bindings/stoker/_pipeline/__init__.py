@@ -5,13 +5,14 @@ Each module here has one base class of it, which is a base of nothing else.
 
 from .older import Older
 from .readers import Readers
+from .showing import Showing
 from .state import ARGUMENTS
 from .storage import Storage
 
 __all__ = ["ARGUMENTS", "Pipeline"]
 
 
-class Pipeline(Older, Readers, Storage):
+class Pipeline(Older, Readers, Showing, Storage):
     """A graph of operators, and the threads that run it.
 
     Make one with `pipeline_def`, call operators inside `with pipe:` and give their results to

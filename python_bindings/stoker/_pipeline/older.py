@@ -118,7 +118,6 @@ class Older(Running):
     external_source_shm_statistics = _absent.Attribute("Pipeline.external_source_shm_statistics")
     input_feed_count = _absent.Attribute("Pipeline.input_feed_count")
     output_stream = _absent.Attribute("Pipeline.output_stream")
-    save_graph_to_dot_file = _absent.Attribute("Pipeline.save_graph_to_dot_file")
 
     def _check_api_type_scope(self, kind: Any) -> contextlib.AbstractContextManager[None]:
         """Programs that began as a copy of one of DALI's iterators put this around their calls."""

@@ -8,7 +8,7 @@ from collections.abc import Callable as _Callable
 from collections.abc import Iterable as _Iterable
 from typing import Any as _Any
 
-from .. import _absent, _dali_names, _namespaces, _operator_classes
+from .. import _absent, _dali_names, _namespaces, _operator_classes, _text
 from .. import fn as _fn
 from .._errors import ArgumentError as _ArgumentError
 
@@ -38,6 +38,10 @@ class Compose:
             inputs = tuple(outputs) if isinstance(outputs, list | tuple) else (outputs,)
             arguments = {}
         return inputs[0] if len(inputs) == 1 else list(inputs)
+
+    @_text.never_raises
+    def __repr__(self) -> str:
+        return f"ops.Compose([{', '.join(map(_text.brief, self.__steps))}])"
 
 
 def __getattr__(name: str) -> _Any:

@@ -12,6 +12,7 @@ import numpy.typing as npt
 
 from .. import _checkpoint, _options
 from .._errors import ArgumentError, DataError, warn
+from .._text import counted, never_raises
 from ..pipeline import Pipeline
 from ..tensors import TensorList
 
@@ -115,6 +116,16 @@ class _BaseIterator:
 
     def __bool__(self) -> bool:
         return True
+
+    @never_raises
+    def __repr__(self) -> str:
+        steps = "" if self.__steps is None else f" of {self.__steps}"
+        state = ", closed" if any(pipe._is_closed for pipe in self._pipes) else ""
+        return (
+            f"<{type(self).__name__} of {counted(len(self._pipes), 'pipeline')}{state}: "
+            f"batch_size={self.batch_size}, last_batch_policy={self._last_batch_policy.name}; "
+            f"{self.__step}{steps} steps taken>"
+        )
 
     @staticmethod
     def _common(what: str, values: list[int]) -> int:

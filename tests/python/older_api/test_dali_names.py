@@ -83,7 +83,7 @@ def test_a_name_that_dali_lacks_too_is_an_ordinary_mistake():
         stoker.nothing  # noqa: B018
     with pytest.raises(ImportError, match="cannot import name 'nothing'"):
         exec("from stoker.fn import nothing")
-    assert not hasattr(stoker.Pipeline(), "save_graph_to_dot_file")
+    assert not hasattr(stoker.Pipeline(), "output_stream")
 
 
 def test_the_lists_of_names_are_those_of_dali(dali):
