@@ -5,6 +5,8 @@
 #include <stoker/scratchpad/memory_source.h>
 #include <stoker/scratchpad/poison.h>
 
+#include <malloc.h>
+
 #include <bit>
 #include <functional>
 #include <map>
@@ -231,7 +233,16 @@ Buffer BufferPool::acquire(size_t bytes) const {
 
 void BufferPool::age() const { state_->age(); }
 
-void BufferPool::stop_caching() const { state_->free_idle(/*keeps_caching=*/false); }
+void BufferPool::stop_caching() const {
+  state_->free_idle(/*keeps_caching=*/false);
+#ifdef __GLIBC__
+  // Each thread's arena would keep what was freed in it, so that a program that builds pipelines
+  // again and again would creep towards the sum of all the arenas' peaks.
+  if (state_->source().is_free_at_once()) {
+    malloc_trim(0);
+  }
+#endif
+}
 
 size_t BufferPool::idle_bytes() const { return state_->idle_bytes(); }
 
