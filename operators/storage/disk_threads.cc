@@ -2,6 +2,8 @@
 
 #include <stoker/core/process.h>
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -36,6 +38,7 @@ class DiskThreads {
 
  private:
   void work() {
+    pthread_setname_np(pthread_self(), "stoker-disk");
     while (const std::function<void()> task = next()) {
       task();
     }
