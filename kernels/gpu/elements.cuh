@@ -21,7 +21,7 @@ __host__ __device__ inline bool is_aligned(const void* pointer, size_t bytes) {
   return (reinterpret_cast<uintptr_t>(pointer) & (bytes - 1)) == 0;
 }
 
-/// `visit_dtype` for kernels. `Bool` is visited as `bool`, but may be any byte in a user's array.
+/// `visit_dtype` without its `throw`, which a kernel cannot have. A user's `bool` may be any byte.
 template <class Visitor>
 __device__ __forceinline__ decltype(auto) switch_dtype(DType dtype, const Visitor& visitor) {
   switch (dtype) {
