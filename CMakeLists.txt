@@ -24,7 +24,7 @@ stoker_add_layer(pipeline ON_TOP_OF kernels
   USES protobuf::libprotobuf-lite ZLIB::ZLIB nlohmann_json::nlohmann_json)
 stoker_add_proto(pipeline pipeline.proto)
 stoker_add_layer(operators ON_TOP_OF pipeline
-  USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB)
+  USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # RapidJSON's reader overflows an int on some exponents, and is safe only if that wraps.
 set_source_files_properties(operators/readers/coco/json_events.cc PROPERTIES COMPILE_OPTIONS -fwrapv)
 file(GLOB c_api_sources CONFIGURE_DEPENDS c_api/*.cc)
@@ -32,6 +32,7 @@ if(c_api_sources)
   stoker_add_layer(c_api ON_TOP_OF operators)
 endif()
 stoker_add_shared_library()
+add_subdirectory(testing)
 include(cmake/package.cmake)
 
 if(STOKER_SANITIZE)
@@ -41,6 +42,8 @@ endif()
 
 if(STOKER_PYTHON)
   add_subdirectory(python_bindings)
+  # `stoker.sysconfig` points at the CMake package, which must then be whole.
+  add_dependencies(stoker_python stoker_testing)
 endif()
 if(STOKER_TESTS)
   enable_testing()

@@ -12,10 +12,9 @@ function(stoker_find_sources result folder)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Builds the folder `name` as stoker_<name>. Its headers are reached as <stoker/name/...> through an
-# include root that holds this layer alone, so including a higher layer fails to compile.
-function(stoker_add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "ON_TOP_OF" "USES")
+# Makes include/`name` in the build folder, through which the headers of the folder `name`, and no
+# others, are reached as <stoker/name/...>. So including a higher layer fails to compile.
+function(stoker_make_include_root name)
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${include_root}/stoker)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${include_root}/stoker/${name} SYMBOLIC)
@@ -25,10 +24,15 @@ function(stoker_add_layer name)
         SYMBOLIC)
     endif()
   endforeach()
+endfunction()
 
+# Builds the folder `name` as stoker_<name>.
+function(stoker_add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "ON_TOP_OF" "USES")
+  stoker_make_include_root(${name})
   stoker_find_sources(sources ${PROJECT_SOURCE_DIR}/${name})
   add_library(stoker_${name} STATIC ${sources})
-  target_include_directories(stoker_${name} PUBLIC ${include_root})
+  target_include_directories(stoker_${name} PUBLIC ${PROJECT_BINARY_DIR}/include/${name})
   target_link_libraries(stoker_${name} PRIVATE ${LAYER_USES})
   stoker_compile_by_folder(stoker_${name})
   if(LAYER_ON_TOP_OF)
@@ -93,6 +97,14 @@ function(stoker_add_proto layer proto)
   set_source_files_properties(${generated_dir}/${stem}.pb.cc PROPERTIES COMPILE_OPTIONS -w)
 endfunction()
 
+# Makes a shared library export only what exports.map allows.
+function(stoker_limit_exports target)
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+endfunction()
+
 # Builds Stoker::stoker, which the Python module and C++ trainers link.
 function(stoker_add_shared_library)
   get_property(layers GLOBAL PROPERTY STOKER_LAYERS)
@@ -105,9 +117,5 @@ function(stoker_add_shared_library)
   endforeach()
   target_compile_features(stoker INTERFACE cxx_std_20)
   target_link_libraries(stoker PRIVATE ${libraries})
-
-  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-  target_link_options(stoker PRIVATE
-    LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
-  set_target_properties(stoker PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
+  stoker_limit_exports(stoker)
 endfunction()

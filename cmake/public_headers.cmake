@@ -1,11 +1,14 @@
-# The headers that are installed, and so promised: what embedding Stoker and writing an operator
-# need. They include only each other and the standard library.
+# The headers that are installed. They include only each other, the standard library and, for
+# testing.h, GoogleTest. tests/python/test_package.py checks that, and that none is here needlessly.
 
-# Users include these, without their folders: <stoker/stoker.h>.
+# Users include these, without their folders, and <stoker/version.h>. No other path is promised.
 set(STOKER_ENTRY_HEADERS
-  operators/stoker.h)
+  operators/plugin.h
+  operators/stoker.h
+  testing/testing.h)
 
-set(STOKER_PUBLIC_HEADERS
+# What these declare is promised, unless a comment there says otherwise.
+set(STOKER_PROMISED_HEADERS
   core/convert.h
   core/device.h
   core/dtype.h
@@ -20,26 +23,17 @@ set(STOKER_PUBLIC_HEADERS
   core/tensor_view.h
   core/text.h
   core/warning.h
-  scratchpad/buffer.h
-  scratchpad/buffer_pool.h
-  scratchpad/gpu/gpu_device.h
-  scratchpad/gpu/gpu_pools.h
   scratchpad/scratchpad.h
   kernels/context.h
   kernels/copy/copy_task.h
   kernels/gpu/context.h
+  kernels/gpu/launch.cuh
+  kernels/gpu/tile_map.h
   pipeline/argument.h
   pipeline/batch.h
-  pipeline/constant.h
   pipeline/data_node.h
-  pipeline/feed_arguments.h
-  pipeline/fetch.h
-  pipeline/field.h
   pipeline/frame.h
-  pipeline/graph.h
   pipeline/loader.h
-  pipeline/operator.h
-  pipeline/operator_adapter.h
   pipeline/options.h
   pipeline/per_sample.h
   pipeline/pipeline.h
@@ -54,12 +48,31 @@ set(STOKER_PUBLIC_HEADERS
   pipeline/tensor.h
   pipeline/tensor_list.h
   pipeline/tensor_spec.h
+  pipeline/trace.h
   operators/builtin.h
   operators/eager.h
   operators/fn.h
-  operators/jpeg_index.h)
+  operators/jpeg_index.h
+  testing/example.h)
+
+# These are installed only because those above include them, and each then says so in its first
+# line. Of what they declare only `Buffer` and `LaunchShape` are promised. Nor is a function above
+# that takes or gives another of their types.
+set(STOKER_SUPPORTING_HEADERS
+  scratchpad/buffer.h
+  scratchpad/buffer_pool.h
+  scratchpad/gpu/gpu_device.h
+  scratchpad/gpu/gpu_pools.h
+  kernels/gpu/fast_divisor.h
+  pipeline/constant.h
+  pipeline/feed_arguments.h
+  pipeline/fetch.h
+  pipeline/field.h
+  pipeline/graph.h
+  pipeline/operator.h
+  pipeline/operator_adapter.h
+  operators/plugins/stamp.h
+  testing/faults.h)
 
 file(GLOB present CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} c_api/c_api.h)
 list(APPEND STOKER_ENTRY_HEADERS ${present})
-file(GLOB present CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} pipeline/trace.h)
-list(APPEND STOKER_PUBLIC_HEADERS ${present})

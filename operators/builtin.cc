@@ -8,6 +8,10 @@
 namespace stoker {
 namespace operators {
 
+/// Defined in `define.h`, and instantiated by each operator's own file.
+template <class Op>
+OperatorSchema schema_of(std::string_view name);
+
 struct Builtin {
   std::string_view name;
   OperatorSchema (*schema)(std::string_view);
@@ -179,6 +183,8 @@ constexpr Builtin kBuiltins[] = {
 
 }  // namespace operators
 
+namespace {
+
 void register_builtin_operators(Registry& registry) {
   for (const operators::Builtin& builtin : operators::kBuiltins) {
     registry.add(builtin.schema(builtin.name));
@@ -192,6 +198,8 @@ void register_builtin_operators(Registry& registry) {
   registry.add(download_schema());
   registry.add(unpack_schema());
 }
+
+}  // namespace
 
 Registry& default_registry() {
   // Never destroyed: pipelines may still be running while the process exits.

@@ -4,18 +4,12 @@
 
 namespace stoker {
 
-/// Adds every operator that ships with Stoker.
-void register_builtin_operators(Registry& registry);
-
-/// The process's registry, which starts with the built-in operators. Add to it only while no other
-/// thread uses it.
+/// The process's registry, which starts with the built-in operators.
 Registry& default_registry();
 
-namespace operators {
+/// Adds the operators of the shared library at `path` to that registry, and returns their names.
+/// Throws, and adds none, if it is not a plugin for this release or a name is taken. Loading it
+/// again changes nothing, and it is never unloaded.
+std::vector<std::string> load_plugin(const std::string& path);
 
-/// Defined in `define.h`, and instantiated by each operator's own file.
-template <class Op>
-OperatorSchema schema_of(std::string_view name);
-
-}  // namespace operators
 }  // namespace stoker

@@ -11,6 +11,7 @@
 #include <stoker/pipeline/loader.h>
 #include <stoker/pipeline/pipeline.h>
 #include <stoker/pipeline/serialization.h>
+#include <stoker/pipeline/trace.h>
 
 namespace stoker {
 

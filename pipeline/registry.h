@@ -7,17 +7,29 @@
 
 namespace stoker {
 
-/// Operators by name. Nodes point into it, so it must outlive them.
+template <class Op>
+class Schema;
+
+/// Operators by name. Nodes point into it, so it must outlive them. Any thread may call it.
 class Registry {
  public:
-  /// Throws if the name is taken.
-  void add(OperatorSchema schema);
-
-  /// Throws with the nearest name if there is no such operator.
-  const OperatorSchema& find(std::string_view name) const;
+  /// Adds the struct `Op`, which `schema.h` describes. Throws if the name is taken.
+  template <class Op>
+  void add(std::string_view name) {
+    add(Schema<Op>::make(name));
+  }
 
   /// In alphabetical order.
   std::vector<std::string> names() const;
+
+  // The rest is for Stoker itself, and may change.
+
+  void add(OperatorSchema schema);
+  /// Adds every operator of `other`, or none if a name is taken.
+  void add_all(Registry other);
+
+  /// Throws with the nearest name if there is no such operator.
+  const OperatorSchema& find(std::string_view name) const;
 
  private:
   std::map<std::string, OperatorSchema, std::less<>> schemas_;

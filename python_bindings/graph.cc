@@ -1,5 +1,7 @@
 #include <stoker/operators/builtin.h>
 #include <stoker/operators/math/literals.h>
+#include <stoker/operators/plugins/library.h>
+#include <stoker/operators/plugins/shared_object.h>
 #include <stoker/pipeline/eager/eager_call.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
@@ -77,8 +79,7 @@ py::dict describe_argument(const ArgumentSchema& argument) {
   return described;
 }
 
-py::dict describe_operator(std::string_view name) {
-  const OperatorSchema& schema = default_registry().find(name);
+py::dict describe_operator(const OperatorSchema& schema) {
   py::list arguments;
   for (const ArgumentSchema& argument : schema.arguments) {
     arguments.append(describe_argument(argument));
@@ -97,6 +98,15 @@ py::dict describe_operator(std::string_view name) {
   described["allows_mixed"] = schema.allows_mixed;
   described["is_random"] = schema.is_random;
   described["is_stateless"] = EagerCall::can_run(schema);
+  return described;
+}
+
+py::list describe_plugin(const std::string& path, bool has_global_symbols) {
+  const Registry& offered = operators::open_plugin(path, has_global_symbols);
+  py::list described;
+  for (const std::string& name : offered.names()) {
+    described.append(describe_operator(offered.find(name)));
+  }
   return described;
 }
 
@@ -122,7 +132,12 @@ void bind_graph(py::module_& module) {
   module.def("call", call);
   module.def("literal_arguments", literal_arguments);
   module.def("operator_names", [] { return default_registry().names(); });
-  module.def("describe_operator", describe_operator);
+  module.def("describe_operator", [](std::string_view name) {
+    return describe_operator(default_registry().find(name));
+  });
+  module.def("open_plugin", describe_plugin);
+  module.def("load_plugin", load_plugin);
+  module.def("library_path", [] { return decode(operators::own_library_path()); });
 }
 
 }  // namespace stoker::python

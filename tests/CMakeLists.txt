@@ -1,7 +1,7 @@
 # Builds tests/<layer>/ as <layer>_tests, which sees that layer and those below it.
 function(stoker_add_tests layer)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/*.cc)
-  list(FILTER sources EXCLUDE REGEX "/operators/(.*examples|operator_checks)\\.cc$")
+  list(FILTER sources EXCLUDE REGEX "/operators/.*examples\\.cc$")
   if(NOT STOKER_LMDB)
     list(FILTER sources EXCLUDE REGEX "/kernels/jpeg/store/")
   endif()
@@ -16,11 +16,12 @@ function(stoker_add_tests layer)
 endfunction()
 
 # The GPU tests use these too, with the shared library.
-file(GLOB sources CONFIGURE_DEPENDS operators/*examples.cc operators/operator_checks.cc)
+file(GLOB sources CONFIGURE_DEPENDS operators/*examples.cc)
 add_library(operator_examples OBJECT ${sources})
-target_include_directories(operator_examples PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
-  $<TARGET_PROPERTY:stoker,INTERFACE_INCLUDE_DIRECTORIES>)
-target_link_libraries(operator_examples PUBLIC GTest::gmock PNG::PNG)
+target_include_directories(operator_examples PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(operator_examples PUBLIC operator_checks GTest::gmock PNG::PNG)
+# An object library does not hand on the objects of another.
+target_sources(operator_examples INTERFACE $<TARGET_OBJECTS:operator_checks>)
 target_compile_options(operator_examples PRIVATE -O0)
 stoker_compile_together(operator_examples 16)
 
@@ -35,6 +36,9 @@ if(c_api_tests)
 endif()
 
 add_subdirectory(fuzz)
+if(STOKER_PYTHON)
+  add_subdirectory(plugins)
+endif()
 
 if(STOKER_HAS_CUDA)
   add_subdirectory(emulator)

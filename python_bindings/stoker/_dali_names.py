@@ -98,7 +98,7 @@ OTHER_ALTERNATIVES = _each(
         "experimental experimental.dynamic experimental.eager": "use `stoker.eager`",
         "external_source": "use `fn.external_source` or `ops.ExternalSource`",
         "pickling": 'install cloudpickle, or use `py_start_method="fork"`',
-        "plugin_manager sysconfig": "add the operator in C++, or use `fn.python_function`",
+        "plugin_manager.load_directory": "call `plugin_manager.load_library` for each file",
         "plugin.tf plugin.paddle": "use `stoker.Loader`, and convert its NumPy arrays",
         "plugin.numba": "call the compiled function in `fn.python_function`",
         "plugin.triton": "call `Pipeline.run` with named inputs in a Python back end",

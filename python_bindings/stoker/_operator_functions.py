@@ -18,6 +18,7 @@ _SEED_DOC = "Replaces the pipeline's seed for this call. Calls with equal seeds 
 
 @functools.cache
 def public_schemas() -> list[_native.OperatorSchema]:
+    """Always the same list, which loading a plugin extends."""
     names = [name for name in _native.operator_names() if not name.startswith("_")]
     return [_native.describe_operator(name) for name in names]
 
@@ -70,10 +71,13 @@ def _members(argument: _native.ArgumentSchema) -> dict[str, NamedValue]:
 def _default(argument: _native.ArgumentSchema) -> Any:
     if not argument["default"]:
         return inspect.Parameter.empty
+    if argument["kind"] == "str" and argument["default"].startswith('"'):
+        return argument["default"][1:-1]  # Nothing in it is escaped.
     try:
         value = ast.literal_eval(argument["default"])
-    except ValueError:  # Infinity and NaN have no literals.
-        return float(argument["default"])
+    except (ValueError, SyntaxError):  # Infinity and NaN have no literals.
+        is_number = argument["kind"] == "float" and not argument["is_list"]
+        return float(argument["default"]) if is_number else argument["default"]
     return _members(argument).get(value, value) if isinstance(value, str) else value
 
 

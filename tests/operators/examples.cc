@@ -24,6 +24,15 @@ Examples all_examples() {
   return examples;
 }
 
+std::vector<Example> examples_of(const std::string& name) {
+  std::vector<Example> found;
+  const Examples all = all_examples();
+  for (auto [example, last] = all.equal_range(name); example != last; ++example) {
+    found.push_back(example->second);
+  }
+  return found;
+}
+
 std::vector<std::string> example_names() {
   std::vector<std::string> names = default_registry().names();
   std::erase(names, upload_schema().name);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
+#include <stoker/testing/example_graph.h>
 
-#include "operators/operator_checks.h"
+#include <map>
 
 namespace stoker::testing {
 
@@ -28,6 +28,9 @@ Examples statistics_examples();
 
 /// All of the above.
 Examples all_examples();
+
+/// Those of one operator.
+std::vector<Example> examples_of(const std::string& name);
 
 /// The operators that need an example: all but the transfers, which every GPU test goes through,
 /// and those that this build lacks a library for.

@@ -1,4 +1,4 @@
-#include <stoker/pipeline/node.h>
+#include <stoker/testing.h>
 
 #include "operators/examples.h"
 #include "support/errors.h"
@@ -9,23 +9,10 @@ namespace {
 class EveryOperator : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(EveryOperator, PassesTheCommonChecks) {
-  const Examples examples = all_examples();
-  const auto [first, last] = examples.equal_range(GetParam());
-  ASSERT_NE(first, last) << "add an example of this operator to tests/operators/";
-  for (auto example = first; example != last; ++example) {
-    check_operator([&](In inputs) {
-      DataNode result = example->second(inputs);
-      EXPECT_EQ(result.producer()->schema->name, GetParam());
-      return result;
-    });
-  }
-}
-
-TEST_P(EveryOperator, IsDocumented) {
-  const OperatorSchema& schema = default_registry().find(GetParam());
-  EXPECT_THAT(schema.doc, ::testing::EndsWith("."));
-  for (const ArgumentSchema& argument : schema.arguments) {
-    EXPECT_THAT(argument.doc, ::testing::EndsWith(".")) << argument.name;
+  const std::vector<Example> examples = examples_of(GetParam());
+  ASSERT_FALSE(examples.empty()) << "add an example of this operator to tests/operators/";
+  for (const Example& example : examples) {
+    check_operator(GetParam(), example);
   }
 }
 

@@ -1,15 +1,9 @@
 #pragma once
 
 #include <gmock/gmock.h>
-#include <stoker/operators/stoker.h>
+#include <stoker/testing/faults.h>
 
 namespace stoker::testing {
-
-/// How far a GPU's result may be from the CPU's. Floats may also be off by a few last places.
-struct Tolerance {
-  double integer = 0;
-  double absolute = 1e-5;
-};
 
 /// Compares dtype, layout, shapes, sources and values. Either batch may be on a GPU.
 void expect_close(const TensorList& found, const TensorList& expected,

@@ -8,11 +8,11 @@
 #include <stoker/operators/readers/shards/tar.h>
 #include <stoker/operators/readers/shards/tar_samples.h>
 #include <stoker/operators/readers/shards/tfrecord_file.h>
+#include <stoker/testing/example_graph.h>
 #include <zlib.h>
 
 #include <set>
 
-#include "operators/operator_checks.h"
 #include "operators/readers/sample_shards.h"
 #include "support/mutations.h"
 

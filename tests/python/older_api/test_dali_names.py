@@ -63,7 +63,7 @@ def test_other_missing_names_are_explained(path):
     [
         ("import stoker.plugin.tf", "use stoker.Loader"),
         ("import stoker.experimental.dynamic", "use stoker.eager"),
-        ("from stoker import plugin_manager", "add the operator"),
+        ("from stoker.plugin_manager import load_directory", "call plugin_manager"),
         ("from stoker.plugin.paddle import DALIGenericIterator", "use stoker.Loader"),
         ("from stoker.fn import water", "use fn.warp_affine"),
         ("from stoker.fn.experimental.readers import video", "decode the frames"),

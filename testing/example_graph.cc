@@ -1,11 +1,10 @@
-#include "operators/operator_checks.h"
-
-#include <gtest/gtest.h>
-#include <png.h>
 #include <stoker/core/random.h>
 #include <stoker/pipeline/node.h>
-#include <unistd.h>
+#include <stoker/testing/example_graph.h>
 
+#include <png.h>
+
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -13,8 +12,6 @@ namespace stoker::testing {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Snapshot = std::vector<std::string>;
 
 Tensor noise(Rng& rng, DType dtype, const Shape& shape, const Layout& layout, double low,
              double high) {
@@ -33,23 +30,10 @@ Tensor encode_png(const Tensor& image) {
   png.format = PNG_FORMAT_RGB;
   std::vector<std::byte> bytes(2 * image.view().size() + 1024);
   png_alloc_size_t size = bytes.size();
-  EXPECT_TRUE(
-      png_image_write_to_memory(&png, bytes.data(), &size, 0, image.view().data, 0, nullptr));
-  return Tensor::copy_of({bytes.data(), DType::UInt8, {static_cast<int64_t>(size)}});
-}
-
-Snapshot run(Pipeline& pipeline, int batch, bool has_empty = false) {
-  feed_examples(pipeline, batch, has_empty);
-  Snapshot snapshot;
-  for (const TensorList& output : pipeline.run()) {
-    for (const Tensor& sample : output) {
-      const std::string_view bytes(reinterpret_cast<const char*>(sample.view().data),
-                                   sample.view().size_bytes());
-      snapshot.push_back(concat(sample.dtype(), sample.shape(), sample.layout(), " hash ",
-                                std::hash<std::string_view>()(bytes)));
-    }
+  if (png_image_write_to_memory(&png, bytes.data(), &size, 0, image.view().data, 0, nullptr) == 0) {
+    throw InternalError("cannot encode an example: ", png.message);
   }
-  return snapshot;
+  return Tensor::copy_of({bytes.data(), DType::UInt8, {static_cast<int64_t>(size)}});
 }
 
 }  // namespace
@@ -73,8 +57,10 @@ void feed_examples(Pipeline& pipeline, int batch, bool has_empty) {
   }
 }
 
-ExampleFolder::ExampleFolder()
-    : path_(fs::temp_directory_path() / concat("stoker-examples-", getpid())) {
+ExampleFolder::ExampleFolder() : path_(fs::temp_directory_path() / "stoker-examples-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw Error("cannot make the folder \"", path_, "\"; set TMPDIR to one that can be written");
+  }
   for (int file = 0; file < 7; ++file) {
     const fs::path folder = fs::path(path_) / concat(file % 2);
     fs::create_directories(folder);
@@ -102,31 +88,6 @@ Graph make_example_graph(const Example& example, const ExampleFolder& folder,
     outputs.push_back(change({last, output}));
   }
   return Graph::collect(outputs, fed);
-}
-
-void check_operator(const Example& example) {
-  const ExampleFolder folder;
-  const Graph graph = make_example_graph(example, folder);
-  Pipeline serial(graph, {kExampleBatchSize, 1, 1});
-  Pipeline parallel(graph, {kExampleBatchSize, 4, 1});
-  Pipeline loaded = load_pipeline(serial.serialize());
-  Pipeline disturbed(graph, {kExampleBatchSize, 1, 1});
-  for (int batch = 0; batch < 6; ++batch) {
-    const Snapshot expected = run(serial, batch);
-    EXPECT_EQ(run(parallel, batch), expected) << "with 4 threads";
-    EXPECT_EQ(run(loaded, batch), expected) << "after serialization";
-    if (batch % 2 == 1) {
-      EXPECT_EQ(run(disturbed, batch), expected) << "after a different batch";
-      continue;
-    }
-    try {
-      EXPECT_EQ(run(disturbed, 100 + batch, batch > 0).size(), expected.size());
-    } catch (const Error& error) {
-      const bool blames_the_input = dynamic_cast<const ArgumentError*>(&error) != nullptr ||
-                                    dynamic_cast<const DataError*>(&error) != nullptr;
-      EXPECT_TRUE(batch > 0 && blames_the_input) << error.what();
-    }
-  }
 }
 
 }  // namespace stoker::testing
