@@ -4,6 +4,7 @@ import contextlib
 import functools
 import sys
 import threading
+import time
 from typing import Any, TextIO
 
 _TERMINAL_INTERVAL = 0.1
@@ -21,12 +22,14 @@ class ProgressBar:
         self._unit = unit
         self._is_shown = is_shown and sys.stderr is not None
         self._bar: Any = None
+        self._start = time.time()
 
     def update(self, done: int, total: int | None) -> None:
         if not self._is_shown:
             return
         if self._bar is None:
             self._bar = self._open(total)
+            self._bar.start_t = self._bar.last_print_t = self._start
         self._bar.total = total
         self._bar.update(done - self._bar.n)
 

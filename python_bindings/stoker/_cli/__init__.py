@@ -21,6 +21,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TextIO
 
 from .._progress import write_line
+from .._text import printable
 from . import _failures, _output, _parser
 from ._output import ExitCode
 from ._target import Target
@@ -47,8 +48,7 @@ def execute(words: Sequence[str], out: TextIO) -> int:
             data = {"error": failure.data()}
             text = _output.as_json(arguments.command, data, warned) if arguments.json else ""
     try:
-        out.write(text)
-        out.flush()
+        _output.write_whole(out, text)
     except BrokenPipeError:
         return ExitCode.PIPE_CLOSED
     except (OSError, KeyboardInterrupt) as error:
@@ -67,7 +67,7 @@ def _run(words: Sequence[str], arguments: argparse.Namespace, warned: list[str])
     code = ExitCode.BAD_SAMPLES if result.found_bad_samples else ExitCode.SUCCESS
     if arguments.json:
         return _output.as_json(arguments.command, result.data, warned), code
-    return "".join(f"{_output.printable(line)}\n" for line in result.lines), code
+    return "".join(f"{printable(line)}\n" for line in result.lines), code
 
 
 @contextlib.contextmanager
@@ -76,7 +76,7 @@ def _reported_warnings() -> Iterator[list[str]]:
 
     def show(message: Warning | str, *_: Any, **__: Any) -> None:
         messages.append(_failures.without_own_lines(str(message)))
-        write_line(f"stoker: warning: {_output.printable(messages[-1])}")
+        write_line(f"stoker: warning: {printable(messages[-1])}")
 
     with warnings.catch_warnings():
         warnings.showwarning = show

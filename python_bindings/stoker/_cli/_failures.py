@@ -1,7 +1,6 @@
 """Turns an exception into what the user needs to see of it."""
 
 import os
-import re
 import site
 import sysconfig
 import traceback
@@ -9,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import _errors
-from ._output import ExitCode, printable
+from .._text import printable
+from ._output import ExitCode
 
 _PACKAGE = _errors._PACKAGE_FOLDER
 
@@ -56,9 +56,7 @@ def describe(error: BaseException, context: str = "") -> Failure:
 
 def without_own_lines(message: str) -> str:
     """A message names the line that called its operator. For a folder, the user wrote none."""
-    outermost = traceback.extract_stack()
-    callers = {f"{frame.filename}:{frame.lineno}" for frame in outermost}
-    return re.sub(r" \(([^()]*:\d+)\)", lambda m: "" if m[1] in callers else m[0], message)
+    return message.replace(f" ({_errors.calling_line()})", "")
 
 
 def _message(error: BaseException) -> str:

@@ -2,19 +2,20 @@
 
 import contextlib
 import enum
+import io
 import json
 import math
 import os
-import re
+import stat
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TextIO
 
+from .._text import as_unicode
+
 #: Goes up when a key of the JSON output is removed or changes its meaning.
 _JSON_VERSION = 1
-# How Python holds the bytes of a file name that are not UTF-8.
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class ExitCode(enum.IntEnum):
@@ -34,18 +35,6 @@ class Result:
     #: The same for people. Each is made `printable`, so a newline inside one does not end it.
     lines: Sequence[str]
     found_bad_samples: bool = False
-
-
-def printable(text: str) -> str:
-    """One line, with an escape in place of each character that a terminal would act on."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in _as_unicode(text))
-
-
-def counted(count: int, noun: str) -> str:
-    plural = "es" if noun.endswith(("s", "ch")) else "s"
-    return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 
 def as_json(command: str | None, data: dict[str, Any], warnings: Sequence[str]) -> str:
@@ -75,8 +64,28 @@ def take_standard_output() -> Iterator[TextIO]:
             out.close()
 
 
-def _as_unicode(text: str) -> str:
-    return _STRAY_BYTE.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+def write_whole(out: TextIO, text: str) -> None:
+    """If `out` is a file on a disk that fills, takes back the part that was written."""
+    try:
+        before = os.fstat(out.fileno())
+    except io.UnsupportedOperation:
+        before = None
+    if before is None or not stat.S_ISREG(before.st_mode):
+        out.write(text)
+        out.flush()
+        return
+    data = memoryview(text.encode(out.encoding, "backslashreplace"))
+    written = 0
+    try:
+        while written < len(data):
+            written += os.write(out.fileno(), data[written:])
+    except BaseException:
+        with contextlib.suppress(OSError):
+            # Unless it is a log to which another process has added meanwhile.
+            if os.fstat(out.fileno()).st_size == before.st_size + written:
+                os.ftruncate(out.fileno(), before.st_size)
+                os.lseek(out.fileno(), before.st_size, os.SEEK_SET)
+        raise
 
 
 def _strict(value: Any) -> Any:
@@ -88,5 +97,5 @@ def _strict(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]
     if isinstance(value, str | os.PathLike):
-        return _as_unicode(os.fsdecode(value)).encode(errors="backslashreplace").decode()
+        return as_unicode(os.fsdecode(value)).encode(errors="backslashreplace").decode()
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import fn
+from .._text import counted
 from . import _bench_diagnosis, _bench_run, _parser
 from ._bench_profile import Cost, Profile
-from ._output import Result, counted
+from ._output import Result
 from ._target import IMAGE_PATTERNS, Target
 
 SUMMARY = "measure the rate and each operator's time, and name the bottleneck"
