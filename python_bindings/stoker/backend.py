@@ -3,7 +3,7 @@
 Stoker's pools size themselves, so the hints are accepted and ignored.
 """
 
-from typing import Any
+from typing import Any as _Any
 
 from . import _absent, _native
 from .tensors import TensorCPU, TensorGPU, TensorListCPU, TensorListGPU
@@ -29,7 +29,7 @@ def GetCUDADeviceCount() -> int:  # noqa: N802
     return _native.gpu_count()
 
 
-def _ignore(*values: Any, **arguments: Any) -> None:
+def _ignore(*values: _Any, **arguments: _Any) -> None:
     """A hint for DALI's memory pools. It does nothing."""
 
 

@@ -1,7 +1,8 @@
 """Dtypes, filters, colour spaces and constants, under DALI's names."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+import typing as _typing
+from collections.abc import Sequence as _Sequence
+from typing import Any as _Any
 
 from . import _absent, _graph, _values
 from ._enums import DALIDataType, DALIImageType, DALIInterpType, to_dali_type, to_numpy_type
@@ -48,13 +49,13 @@ TensorLayout = str
 
 
 def Constant(  # noqa: N802
-    value: Any,
+    value: _Any,
     dtype: DALIDataType | None = None,
-    shape: Sequence[int] | None = None,
+    shape: _Sequence[int] | None = None,
     layout: str | None = None,
     device: str | None = None,
-    **arguments: Any,
-) -> Any:
+    **arguments: _Any,
+) -> _Any:
     """A value that is the same for every sample.
 
     A plain number with at most a dtype gives a `ScalarConstant`, and anything else gives a node.
@@ -112,5 +113,5 @@ __all__ = [
     "to_numpy_type",
 ]
 
-if not TYPE_CHECKING:
+if not _typing.TYPE_CHECKING:
     __getattr__ = _absent.module_getattr(__name__)

@@ -1,4 +1,4 @@
-"""The operators of `plugin.pytorch.fn`."""
+"""The operator that calls PyTorch code, as a function and as a class."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from .. import _operator_classes
 from .._workers.python_function import python_function
-
-__all__ = ["torch_python_function"]
 
 
 def torch_python_function(
@@ -31,3 +30,8 @@ def torch_python_function(
 
 def _as_tensor(value: Any) -> Any:
     return torch.from_numpy(value) if isinstance(value, np.ndarray) else value
+
+
+TorchPythonFunction = _operator_classes.make("torch_python_function", torch_python_function)
+TorchPythonFunction.__module__ = "stoker.plugin.pytorch"
+TorchPythonFunction.__name__ = TorchPythonFunction.__qualname__ = "TorchPythonFunction"
