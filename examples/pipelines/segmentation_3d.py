@@ -56,8 +56,8 @@ def pipeline(folder: str, side: int = 128) -> Any:
     image, labels = read(folder, "*_x.npy", "Reader"), read(folder, "*_y.npy", "Labels")
     image, labels = crop_near_foreground(image, labels, side)
     image, labels = zoom(image, labels, side)
-    flips = {name: fn.random.coin_flip() for name in ["horizontal", "vertical", "depthwise"]}
-    image, labels = fn.flip([image, labels], **flips)
+    x, y, z = (fn.random.coin_flip() for _ in range(3))
+    image, labels = fn.flip([image, labels], horizontal=x, vertical=y, depthwise=z)
     return change_intensities(image), labels
 
 

@@ -1,17 +1,14 @@
-"""Writes docs/dali-coverage.md: which of DALI's operators and other names Stoker has."""
+"""Makes docs/dali-coverage.md: which of DALI's operators and other names Stoker has."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from stoker import _dali_names, _native, fn
-
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "dali-coverage.md"
 
 _INTRODUCTION = """\
 # DALI coverage
 
-<!-- Written by scripts/dali-coverage. Do not edit. -->
+<!-- Written by scripts/generate. Do not edit. -->
 
 {summary}
 
@@ -103,7 +100,3 @@ def make_page() -> str:
             ),
         ]
     )
-
-
-if __name__ == "__main__":
-    PAGE.write_text(make_page())

@@ -32,10 +32,6 @@ def find(root, path):
     return operator.attrgetter(path)(root)
 
 
-def test_the_coverage_page_is_up_to_date():
-    assert COVERAGE["PAGE"].read_text() == COVERAGE["make_page"](), "run scripts/dali-coverage"
-
-
 @pytest.mark.parametrize(("module", "spell"), [(fn, str), (ops, _dali_names.class_path)])
 def test_every_operator_of_dali_is_there_or_is_explained(module, spell):
     for name in (*_dali_names.OPERATORS, *_dali_names.OLD_NAMES):

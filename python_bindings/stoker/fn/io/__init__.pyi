@@ -1,0 +1,3 @@
+# Written by scripts/generate. Do not edit.
+
+from . import file as file
