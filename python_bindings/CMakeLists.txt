@@ -20,7 +20,5 @@ foreach(entry IN LISTS entries)
 endforeach()
 
 if(SKBUILD)
-  # The CUDA runtime is seldom on the loader's path.
-  set_target_properties(stoker PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS stoker stoker_python LIBRARY DESTINATION stoker)
+  install(TARGETS stoker_python LIBRARY DESTINATION stoker)
 endif()
