@@ -9,10 +9,10 @@ from .._errors import ArgumentError, forward_native_warnings
 from .._feeder import Feeder
 from .._values import ScalarConstant
 from .._workers import setup
-from .._workers.server import Server
 from .state import State
 
 if TYPE_CHECKING:
+    from .._workers.server import Server
     from . import Pipeline
 
 _Self = TypeVar("_Self", bound="Building")
@@ -180,7 +180,7 @@ class Building(State):
         return built
 
 
-def _close(built: _native.Pipeline | None, feeder: Feeder | None, server: Server | None) -> None:
+def _close(built: _native.Pipeline | None, feeder: Feeder | None, server: "Server | None") -> None:
     if built is not None:
         if built.is_inherited():
             return

@@ -4,7 +4,7 @@ import inspect
 import os
 import threading
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .. import _checkpoint, _native, _options
 from .._feeder import Feeder
@@ -12,7 +12,9 @@ from .._graph import DataNode
 from .._sources import Source
 from .._worker_settings import Settings
 from .._workers import setup
-from .._workers.jobs import ExternalNode
+
+if TYPE_CHECKING:
+    from .._workers.jobs import ExternalNode
 
 
 class State:

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from .. import _checkpoint, _native
 from .._errors import ArgumentError
+from .._sources import Source
 from .._whole_file import write_whole_file
-from .._workers.jobs import ExternalNode
 from .building import Building
 
 _Self = TypeVar("_Self", bound="Storage")
@@ -37,7 +37,7 @@ class Storage(Building):
         """
         self._define(define_graph)
         for source in self._sources:
-            if isinstance(source, ExternalNode):
+            if not isinstance(source, Source):
                 raise ArgumentError(
                     f"{source.job.label}: Python code cannot be serialized; use an external_source "
                     "with a 'name' in its place, and feed the loaded pipeline with feed_input"
