@@ -4,12 +4,14 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import _native, _streams, _tracing
 from ._errors import ArgumentError, Error
 from ._sources import BatchInfo, Source
-from ._workers.parallel_source import Prefetcher
+
+if TYPE_CHECKING:  # It brings in `multiprocessing`, which few pipelines need.
+    from ._workers.parallel_source import Prefetcher
 
 # A source that is stuck must not hold up the interpreter's exit for longer.
 _CLOSING_SECONDS = 2.0
@@ -43,7 +45,7 @@ class Feeder:
     def __init__(
         self,
         pipeline: _native.Pipeline,
-        sources: Iterable[Source | Prefetcher],
+        sources: Iterable["Source | Prefetcher"],
         batch_size: int,
         depth: int,
     ) -> None:
@@ -192,12 +194,12 @@ class Feeder:
         for reference in self._sources:
             if (source := reference()) is None:
                 raise ArgumentError("the pipeline is closed")
-            is_remote = isinstance(source, Prefetcher) and source.server.worker_count > 0
+            fetch = source.fetch
+            if _native.is_traced():
+                is_remote = not isinstance(source, Source) and source.server.worker_count > 0
+                fetch = _tracing.in_span(fetch, source.label, awaits_workers=is_remote)
             try:
-                with _tracing.Span(source.label, awaits_workers=is_remote):
-                    lists, ran_out = source.fetch(
-                        self._pipeline, self.names, self._batch_size, self._next
-                    )
+                lists, ran_out = fetch(self._pipeline, self.names, self._batch_size, self._next)
                 batches.update(zip(source.names, lists, strict=True))
                 if ran_out:
                     is_last, size = True, min(size, lists[0].size())

@@ -2,13 +2,17 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import ParamSpec, TypeVar
 
 from . import _native, _options
 from ._errors import ArgumentError, forward_native_warnings
 
 DEFAULT_MAX_EVENTS = 1_000_000
 _MOST_EVENTS = 1_000_000_000
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
 
 @contextlib.contextmanager
@@ -41,22 +45,19 @@ def trace(
 trace.__module__ = "stoker"
 
 
-class Span:
-    """Puts a `with` block into the trace, as the user's code behind the node with this label."""
+def in_span(
+    function: Callable[_Arguments, _Result], label: str, awaits_workers: bool = False
+) -> Callable[_Arguments, _Result]:
+    """`function`, with its calls in the trace as the user's code behind the node with `label`."""
 
-    __slots__ = ("_span",)
+    def call(*values: _Arguments.args, **keywords: _Arguments.kwargs) -> _Result:
+        span = _native.PythonSpan(encode(label), awaits_workers)
+        try:
+            return function(*values, **keywords)
+        finally:
+            span.end()
 
-    def __init__(self, label: str, awaits_workers: bool = False) -> None:
-        self._span = None
-        if _native.is_traced():
-            self._span = _native.PythonSpan(encode(label), awaits_workers)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        if self._span is not None:
-            self._span.end()
+    return call
 
 
 def encode(label: str) -> bytes:

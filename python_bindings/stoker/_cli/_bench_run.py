@@ -52,7 +52,7 @@ class _Run:
         self._workers = pipe.py_num_workers if has_workers else 0
         has_setup = type(pipe).iter_setup is not Pipeline.iter_setup
         if has_setup:
-            _trace_setup(pipe)
+            vars(pipe)["iter_setup"] = _tracing.in_span(pipe.iter_setup, "iter_setup")
         # As a `Loader` would, if a reader alone says where epochs end.
         self._epochs = None
         if built.reader_shards() is not None and pipe._feeder is None and not has_setup:
@@ -137,13 +137,3 @@ class _Run:
             f"a Python source ended after {self._samples:,} samples, which are too few to "
             "measure, and did not start over; give it cycle=True, or lower --seconds"
         )
-
-
-def _trace_setup(pipe: Pipeline) -> None:
-    set_up = pipe.iter_setup
-
-    def traced() -> None:
-        with _tracing.Span("iter_setup"):
-            set_up()
-
-    pipe.iter_setup = traced  # type: ignore[method-assign]

@@ -170,9 +170,11 @@ class Server:
                 _native.set_sources(lists, report.sources)
             return lists
 
+        run = node.job.run_here
+        if _native.is_traced():
+            run = _tracing.in_span(run, node.job.label)
         try:
-            with _tracing.Span(node.job.label):
-                report = node.job.run_here(task, batch)
+            report = run(task, batch)
         except BaseException as error:
             report = Report(error=error)
         self._answer(request.ticket, *finish(node.job.label, outputs, report))
