@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from .. import fn
-from .._drawing import axes, cells, kinds, lineage, sheet
+from .._drawing import axes, cells, lineage, sheet
 from .._drawing.outputs import Output
+from .._drawing.roles import Role, assign
 from .._errors import ArgumentError
 from .._pipeline import Pipeline
 from .._progress import ProgressBar
@@ -103,17 +104,17 @@ def _collect(pipe: Pipeline, outputs: Sequence[Output], count: int, bar: Progres
         bar.update(len(outputs[0].samples), count)
 
 
-def _roles(outputs: Sequence[Output], arguments: argparse.Namespace) -> list[kinds.Role]:
+def _roles(outputs: Sequence[Output], arguments: argparse.Namespace) -> list[Role]:
     for number, kind in arguments.kinds:
         facts = outputs[number].facts
         facts.kind, facts.is_demanded = "image" if kind == "bgr" else kind, True
         facts.is_bgr = kind == "bgr"
     for number, layout in arguments.layouts:
         _set_layout(outputs[number], layout)
-    roles = kinds.assign(outputs)
+    roles = assign(outputs)
     if arguments.mean or arguments.std:
         _set_normalization(roles, arguments.mean or [0.0], arguments.std or [1.0])
-        roles = kinds.assign(outputs)
+        roles = assign(outputs)
     if not any(role.is_picture for role in roles):
         found = "; ".join(f"output {output.name} is {output.describe()}" for output in outputs)
         raise ArgumentError(
@@ -133,7 +134,7 @@ def _set_layout(output: Output, layout: str) -> None:
     output.layout = layout
 
 
-def _set_normalization(roles: Sequence[kinds.Role], mean: list[float], std: list[float]) -> None:
+def _set_normalization(roles: Sequence[Role], mean: list[float], std: list[float]) -> None:
     """Sets it for the images that can have been normalized: the floats, if there are any."""
     images = [role for role in roles if role.kind == "image"]
     if not images:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .._text import brief, counted
-from .kinds import Role
 from .outputs import Array
+from .roles import Role
 
 _MOST_VALUES = 6
 
@@ -48,7 +48,7 @@ def _weights(role: Role, weights: Array) -> str:
 
 def _numbers(sample: Array) -> str:
     def spell(number: Any) -> str:
-        return f"{number:.4g}" if isinstance(number, float) else str(number)
+        return f"{number:.6g}" if isinstance(number, float) else str(number)
 
     text = ", ".join(map(spell, sample.ravel()[:_MOST_VALUES].tolist()))
     if sample.size == 1:

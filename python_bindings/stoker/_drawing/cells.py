@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from . import boxes, captions, levels, overlays, pictures
-from .kinds import Role
 from .outputs import Array
+from .roles import Role
 
 _MOST_FRAMES = 4
 _GAP = 2
@@ -69,7 +69,7 @@ def _sound_size(side: int, share: float) -> pictures.Size:
 
 
 def _waveform(sample: Array, size: pictures.Size) -> Image.Image:
-    low, high = levels.bounds(sample, below=0, above=0)
+    low, high = levels.bounds(sample, outliers=0)
     peak = max(-low, high)
     picture = Image.new("RGB", size, pictures.PAPER)
     height = max(size[1] // sample.shape[1], 1)

@@ -58,12 +58,12 @@ def fit(samples: Sequence[Array], normalization: tuple[Array, Array] | None) -> 
     return Levels(np.array([gain]), np.array([offset]), note)
 
 
-def bounds(values: Array, below: float = 0.001, above: float = 0.001) -> tuple[float, float]:
-    """The least and the greatest finite value, but for these shares of outliers."""
+def bounds(values: Array, outliers: float = 0.001) -> tuple[float, float]:
+    """The least and the greatest finite value, but for that share at each end."""
     finite = values[np.isfinite(values)].astype(np.float64).clip(-1e300, 1e300)
     if finite.size == 0:
         return 0.0, 0.0
-    low, high = np.quantile(finite, [below, 1 - above])
+    low, high = np.quantile(finite, [outliers, 1 - outliers])
     return (float(low), float(high)) if low < high else (float(finite.min()), float(finite.max()))
 
 

@@ -17,8 +17,9 @@ from .._batch import Batch
 from .._errors import Error
 from .._tensor_list import TensorList
 from .._text import counted, printable
-from . import dot, kinds, lineage, sheet
+from . import dot, lineage, sheet
 from .outputs import Output
+from .roles import assign
 
 if TYPE_CHECKING:
     from .._native import GraphDescription
@@ -106,7 +107,7 @@ def _on_host(value: Any) -> Any:
 def _of_outputs(shown: object, outputs: Sequence[Output], total: int) -> str | None:
     if not outputs or total == 0:
         return None
-    roles = kinds.assign(outputs)
+    roles = assign(outputs)
     if not any(role.is_picture for role in roles):
         return None
     count = len(outputs[0].samples)

@@ -12,6 +12,12 @@ from .._tensor_list import TensorList
 Array: TypeAlias = npt.NDArray[Any]
 
 
+def some_values(sample: Array) -> Array:
+    """Some thousands from all over it. The step is odd, so that it seldom keeps to one column."""
+    values: Array = sample.flat[:: sample.size >> 14 | 1]
+    return values
+
+
 @dataclass
 class Facts:
     """What the graph or the user says of an output. The rest is guessed from its values."""

@@ -28,8 +28,10 @@ def photograph(pixels: Array, size: Size) -> Image.Image:
 
 def heat_map(values: Array, size: Size) -> Image.Image:
     """A matrix with its first row at the bottom, from dark for its least to bright."""
-    # A few frames of silence would leave the sound itself little contrast.
-    low, high = levels.bounds(values, below=0.05)
+    low, high = levels.bounds(values)
+    # Frames of silence lie so far below the rest that they would leave the sound little contrast.
+    first, third = levels.bounds(values, outliers=0.25)
+    low = max(low, first - 1.5 * (third - first))
     with np.errstate(all="ignore"):
         shares = (values[::-1].astype(np.float64) - low) / ((high - low) or 1)
     grey = Image.fromarray((255 * np.nan_to_num(shares).clip(0, 1)).round().astype(np.uint8))

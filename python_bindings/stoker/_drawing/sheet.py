@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 
 from .._errors import ArgumentError
 from . import cells, lettering, pictures
-from .kinds import Role
+from .roles import Role
 
 _MARGIN = 12
 _GAP = 10

@@ -138,6 +138,18 @@ def test_a_mask_tints_its_image(tmp_path, dtype):
     assert marked_box(preview(tmp_path, given(mask))) == BOXES["xyxy"]
 
 
+def test_a_decoded_file_of_class_numbers_is_a_mask(tmp_path):
+    mask = np.zeros((64, 64), "uint8")
+    mask[20:56, 36:60] = 140
+    Image.fromarray(mask).save(tmp_path / "mask.png")
+
+    def graph():
+        files, _ = fn.readers.file(files=[str(tmp_path / "mask.png")])
+        return source(GREY), fn.decoders.image(files, output_type=types.GRAY)
+
+    assert marked_box(preview(tmp_path, graph)) == BOXES["xyxy"]
+
+
 def test_two_views_stand_side_by_side(tmp_path):
     shown = preview(tmp_path, given(PHOTO, PHOTO[::-1, :, 0]))
     assert shown.kinds == ["image", "image"]
