@@ -6,25 +6,26 @@ import sys
 import tempfile
 import time
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import numpy.typing as npt
 import pictures
-from imagenet import MEAN, STD, training_pipeline
+from imagenet import training_pipeline
 from PIL import Image
 from saving import replacing
 from tqdm import tqdm
 
 import stoker
 from stoker import fn
+from stoker._drawing import lineage, roles, sheet
+from stoker.tensors import TensorList
 
 BATCH_SIZE = 64
 BAD_FILES_SHOWN = 5
 
 
-def measure(pipe: stoker.Pipeline, images: int) -> npt.NDArray[np.float32]:
+def measure(pipe: stoker.Pipeline, images: int) -> Sequence[TensorList]:
     """Runs the pipeline for about that many images, and returns the last batch."""
     files = pipe.epoch_size("Reader")
     steps = math.ceil(images / BATCH_SIZE)
@@ -36,11 +37,11 @@ def measure(pipe: stoker.Pipeline, images: int) -> npt.NDArray[np.float32]:
     start = time.perf_counter()
     with tqdm(total=steps * BATCH_SIZE, unit=" images", leave=False) as progress:
         for _ in range(steps):
-            batch, _labels = pipe.run()
+            batch = pipe.run()
             progress.update(BATCH_SIZE)
     rate = steps * BATCH_SIZE / (time.perf_counter() - start)
     print(f"{rate:,.0f} images per second")
-    return batch.as_array()
+    return batch
 
 
 def find_good_files(folder: Path, limit: int) -> dict[str, Any]:
@@ -68,26 +69,30 @@ def find_good_files(folder: Path, limit: int) -> dict[str, Any]:
     return {"files": list(good), "labels": list(good.values())}
 
 
-def contact_sheet(batch: npt.NDArray[np.float32]) -> Image.Image:
-    """A grid of normalized NCHW images, in their own colours again."""
-    pixels = (batch.transpose(0, 2, 3, 1) * STD + MEAN).round().clip(0, 255).astype(np.uint8)
-    framed = np.pad(pixels, [(0, 0), (2, 2), (2, 2), (0, 0)], constant_values=255)
-    rows = [np.hstack(list(row)) for row in np.split(framed, math.isqrt(len(batch)))]
-    return Image.fromarray(np.vstack(rows))
+def contact_sheet(pipe: stoker.Pipeline, batch: Sequence[TensorList]) -> Image.Image:
+    """Draws it as `stoker preview` would."""
+    images, labels = lineage.outputs_of(pipe)
+    images.take(batch[0], BATCH_SIZE)
+    labels.take(batch[1], BATCH_SIZE)
+    shown = [images, labels] if labels.facts.class_names else [images]
+    return sheet.draw(roles.assign(shown), side=224, columns=8)
 
 
-def demonstrate(folder: Path, images: int, threads: int | None, sheet: Path) -> None:
+def demonstrate(folder: Path, images: int, threads: int | None, sheet_path: Path) -> None:
     options = {"batch_size": BATCH_SIZE, "num_threads": threads}
+    pipe = training_pipeline(file_root=str(folder), **options)
     try:
-        batch = measure(training_pipeline(file_root=str(folder), **options), images)
+        batch = measure(pipe, images)
     except stoker.DataError as error:
         print(f"{error}\nLooking for other bad files.")
         batch = None
     if batch is None:
-        batch = measure(training_pipeline(**find_good_files(folder, images), **options), images)
-    with replacing(sheet) as file:
-        contact_sheet(batch).save(file, format="PNG", compress_level=1)
-    print(f"One batch is drawn in {sheet}")
+        pipe.close()
+        pipe = training_pipeline(**find_good_files(folder, images), **options)
+        batch = measure(pipe, images)
+    with replacing(sheet_path) as file:
+        contact_sheet(pipe, batch).save(file, format="PNG", compress_level=1)
+    print(f"One batch is drawn in {sheet_path}")
 
 
 def main() -> None:

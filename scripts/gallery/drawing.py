@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
+from stoker._drawing import levels, pictures
+
 SIZE = (160, 120)
 
 
@@ -41,16 +43,8 @@ def sound() -> Any:
 def picture_of(result: Any) -> Image.Image:
     """An image as it is, a matrix as a heat map, and a vector as a curve."""
     if result.ndim == 3:
-        pixels = np.clip(result, 0, 255).astype(np.uint8)
-        return Image.fromarray(np.repeat(pixels, 3 // pixels.shape[2], axis=2))
-    levels = (result - result.min()) / np.ptp(result)
+        # Levels are not fitted, since that would hide what an operator does to them.
+        return Image.fromarray(levels.UNCHANGED.pixels(result))
     if result.ndim == 2:
-        grey = Image.fromarray((255 * levels[::-1]).astype(np.uint8))
-        return ImageOps.colorize(
-            grey.resize(SIZE, Image.Resampling.BOX), "#100828", "#f8f0a0", "#c03868"
-        )
-    width, height = 4 * SIZE[0], 4 * SIZE[1]
-    points = zip(np.linspace(0, width, len(levels)), (0.95 - 0.9 * levels) * height, strict=True)
-    picture = Image.new("RGB", (width, height), "white")
-    ImageDraw.Draw(picture).line(list(points), "#204080", 2)
-    return picture.resize(SIZE, Image.Resampling.LANCZOS)
+        return pictures.heat_map(result, SIZE)
+    return pictures.curve(result, SIZE, levels.bounds(result, outliers=0))

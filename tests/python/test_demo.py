@@ -40,8 +40,8 @@ def tile_colours(folder):
     """The colours at the centres of the contact sheet's 8 x 8 tiles."""
     with Image.open(folder / "contact_sheet.png") as sheet:
         pixels = np.asarray(sheet)
-    pitch = len(pixels) // 8
-    centres = pixels[pitch // 2 :: pitch, pitch // 2 :: pitch]
+    height, width = len(pixels) // 8, len(pixels[0]) // 8
+    centres = pixels[height // 2 :: height, width // 2 :: width]
     return set(map(tuple, centres.reshape(64, 3).tolist()))
 
 
