@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Stoker VERSION 0.1.0 LANGUAGES C CXX)
 
-option(STOKER_PYTHON "Build the Python package, as pip does" ${SKBUILD})
+option(STOKER_PYTHON "Build the Python package, as pip does" OFF)
 option(STOKER_LMDB "Support a shared directory for the JPEG index" ON)
 option(STOKER_TESTS "Build the C++ tests" OFF)
 option(STOKER_BENCHMARKS "Build the C++ benchmarks" OFF)

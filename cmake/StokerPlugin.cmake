@@ -14,6 +14,10 @@ function(stoker_add_plugin name)
     VISIBILITY_INLINES_HIDDEN ON
     # Stoker launches the kernels, so both must use one runtime.
     CUDA_RUNTIME_LIBRARY Shared)
+  # Older CMakes find no default for CUDA 13. Every GPU that it supports can run this one's PTX.
+  if("${CMAKE_CUDA_ARCHITECTURES}" STREQUAL "")
+    set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES 75)
+  endif()
 
   # Without fused multiply-add, floats come out the same on every processor and on the GPU. The
   # warnings are false alarms about Stoker's headers.
