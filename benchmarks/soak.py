@@ -8,7 +8,7 @@ Every batch is compared with that of a calm run on one thread.
 
 The gauges are read between rounds. The first third of the readings is warm-up. A gauge is flat if
 its least reading in the last third exceeds that in the middle third by at most its allowance.
-The exit code is 0 only if every batch was right and every gauge flat. Warming up takes some 300
+The exit code is 0 only if every batch was right and every gauge flat. Warming up takes some 150
 rounds. It needs Linux with glibc 2.33, Pillow and pyarrow.
 """
 

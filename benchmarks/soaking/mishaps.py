@@ -46,8 +46,7 @@ class Mishaps:
         self._held: collections.deque[tuple[stoker.Batch, bytes | None]] = collections.deque(
             maxlen=8
         )
-        for run in self._residents:
-            self._abandon_epochs(run)
+        self._use_residents()
         # The first spawn also starts a helper process of Python's, which stays.
         self._kill_worker("spawn")
 
@@ -112,7 +111,8 @@ class Mishaps:
         self._advance(run, STEPS)
 
     def _use_residents(self) -> None:
-        self._abandon_epochs(self._random.choice(self._residents))
+        for run in self._residents:
+            self._abandon_epochs(run)
 
     def _abandon_iterators(self) -> None:
         run = self._start()
