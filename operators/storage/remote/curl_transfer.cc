@@ -1,6 +1,7 @@
 #include <stoker/operators/storage/remote/curl_transfer.h>
 
 #include <stoker/core/strings.h>
+#include <stoker/operators/storage/remote/certificates.h>
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -30,8 +31,9 @@ const char* remedy_for(CURLcode code) {
       return "Check the URL, and that an HTTP server is there";
     case CURLE_PEER_FAILED_VERIFICATION:
     case CURLE_SSL_CACERT_BADFILE:
-      return "Check the host's name, or give the file with its authority's certificate in "
-             "CURL_CA_BUNDLE, or for s3:// in AWS_CA_BUNDLE";
+      return "Check the host's name, and that the package ca-certificates is installed, or give "
+             "the file with its authority's certificate in CURL_CA_BUNDLE, or for s3:// in "
+             "AWS_CA_BUNDLE";
     case CURLE_BAD_CONTENT_ENCODING:
       return "Correct the Content-Encoding that the server gives it";
     case CURLE_NOT_BUILT_IN:
@@ -136,6 +138,9 @@ void CurlTransfer::set_certificates(const RemoteSettings& settings) {
     file = file != nullptr && access(file, R_OK) == 0 ? file : nullptr;
   }
 #endif
+  if (file == nullptr) {
+    file = find_certificate_bundle();
+  }
   if (file != nullptr) {
     set(CURLOPT_CAINFO, file);
   }

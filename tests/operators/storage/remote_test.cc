@@ -1,6 +1,7 @@
 // Nothing here sends a request. What does is tested in Python, against servers on loopback.
 
 #include <gmock/gmock.h>
+#include <stoker/operators/storage/remote/certificates.h>
 #include <stoker/operators/storage/remote/index_page.h>
 #include <stoker/operators/storage/remote/s3_listing.h>
 
@@ -175,6 +176,19 @@ TEST(FuzzRemote, Headers) {
     EXPECT_TRUE(0 <= head.range->first && head.range->first < head.range->end &&
                 head.range->end <= head.range->total.value_or(INT64_MAX));
   });
+}
+
+TEST(Certificates, AreFoundWhereEachDistributionKeepsThem) {
+  const std::string root = ::testing::TempDir() + "stoker-root-" + std::to_string(getpid());
+  EXPECT_EQ(find_certificate_bundle(root), nullptr);
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    const std::filesystem::path file = root + path;
+    std::filesystem::create_directories(file.parent_path());
+    std::ofstream(file) << "-----BEGIN CERTIFICATE-----";
+    EXPECT_STREQ(find_certificate_bundle(root), path);
+    std::filesystem::remove_all(root);
+  }
 }
 
 }  // namespace
