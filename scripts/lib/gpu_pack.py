@@ -14,9 +14,9 @@ from gpu_report import BENCHMARK, BUILD, ROOT, TEST_PROGRAMS
 NAME = "stoker-gpu-report"
 SIZE_LIMIT = 50_000_000
 SOURCES = ["scripts", "examples", "benchmarks/gpu", "tests/python", "pyproject.toml"]
-BINARIES = [*TEST_PROGRAMS, BENCHMARK, BUILD / "libstoker.so", BUILD / "examples/trainer"]
+BINARIES = [*TEST_PROGRAMS, BENCHMARK, BUILD / "examples/trainer"]
 # These go with the machine's own programs, and any later version of them will do.
-SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|stoker)\.so")
+SYSTEM_LIBRARIES = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|stoker\w*)\.so")
 
 
 def libraries_of(binary: Path) -> dict[str, Path]:
@@ -62,7 +62,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         pack = Path(scratch, NAME)
-        for source in [*(ROOT / name for name in SOURCES), *BINARIES, BUILD / "python"]:
+        own = [*BINARIES, *BUILD.glob("libstoker*.so.*"), BUILD / "python"]
+        for source in [*(ROOT / name for name in SOURCES), *own]:
             copy(source, pack)
         for python in arguments.python:
             for module in build_module(python):
