@@ -1,9 +1,12 @@
 # The CUDA toolkit, and what nvcc is asked to make. Sets STOKER_HAS_CUDA and STOKER_CUDA_RUNTIME.
 
 set(STOKER_CUDA AUTO CACHE STRING "Build the GPU stage: ON, OFF, or AUTO if nvcc 13 is found")
-# Machine code for x.0 also runs on x.y, so these cover 7.5 through 12.0. Others compile the PTX.
-set(STOKER_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
-    "The compute capabilities to ship machine code for")
+set(STOKER_CUDA_ARCHITECTURES all CACHE STRING
+    "The compute capabilities to ship machine code for, such as 80;90, or all")
+if(STOKER_CUDA_ARCHITECTURES STREQUAL "all")
+  # Machine code for x.0 also runs on x.y, so these cover 7.5 through 12.0. Others compile the PTX.
+  set(STOKER_CUDA_ARCHITECTURES 75 80 90 100 120)
+endif()
 
 set(STOKER_HAS_CUDA OFF)
 if(STOKER_CUDA)

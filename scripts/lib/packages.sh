@@ -83,7 +83,8 @@ missing_rows() {
 # Prints one column of the rows on standard input, as one line without repeats.
 column_of() {
   local -A columns=([name]=1 [apt]=4 [dnf]=5 [pacman]=6 [zypper]=7 [conda]=8)
-  tr -s ' ' | cut -d ' ' -f "${columns[$1]}" | tr , '\n' | sort -u | paste -s -d ' '
+  tr -s ' ' | cut -d ' ' -f "${columns[$1]}" | tr , '\n' | sed '/^-$/d' | sort -u |
+    paste -s -d ' '
 }
 
 # Prints the system's package manager, if it is one that the table covers.

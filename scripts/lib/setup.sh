@@ -88,9 +88,19 @@ set_up() {
   require_tool ninja 1.10
 }
 
+# Runs a command with its output in build/NAME.log, the end of which is shown if it fails.
+logged() {
+  local log=$ROOT/build/$1.log
+  shift
+  "$@" &>"$log" </dev/null || fail "$(tail -n 100 "$log")"$'\n\n'"The whole output is in $log."
+}
+
+# The code is kept free of the warnings of CI's compiler. Those of another must not stop a user.
+is_ci_compiler() { [[ $(compile -dumpversion) == 12 ]]; }
+
 configure() {
   local preset=$1 options=("-DPython_EXECUTABLE=$VENV/bin/python")
-  local cache=$ROOT/build/$preset/CMakeCache.txt log=$ROOT/build/configure-$preset.log
+  local cache=$ROOT/build/$preset/CMakeCache.txt
   # CMake refuses a cache that was made before the checkout moved.
   if [[ -f $cache ]] && ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$ROOT" "$cache"; then
     options+=(--fresh)
@@ -99,11 +109,11 @@ configure() {
   if [[ -n $(missing_rows test) ]]; then
     options+=(-DSTOKER_TESTS=OFF -DSTOKER_BENCHMARKS=OFF)
   fi
-  # The code is kept free of the warnings of CI's compiler. Those of another must not stop a user.
-  if [[ $(compile -dumpversion) != 12 ]]; then
-    options+=(-DSTOKER_WERROR=OFF)
+  is_ci_compiler || options+=(-DSTOKER_WERROR=OFF)
+  if [[ -n ${STOKER_CUDA_ARCHITECTURES:-} ]]; then
+    options+=("-DSTOKER_CUDA_ARCHITECTURES=$STOKER_CUDA_ARCHITECTURES")
   fi
-  (cd "$ROOT" && cmake --preset "$preset" "${options[@]}") &>"$log" || fail "$(<"$log")"
+  (cd "$ROOT" && logged "configure-$preset" cmake --preset "$preset" "${options[@]}")
 }
 
 # Builds the given targets of a preset, or all of them.
