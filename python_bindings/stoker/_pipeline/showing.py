@@ -46,11 +46,15 @@ class Showing(Building):
     @never_raises
     def __repr__(self) -> str:
         state = "closed" if self._is_closed else "not built" if self._built is None else "built"
+        if self._built is not None and self._built.is_inherited():
+            state = "built before a fork"
+        # Until it is built, a checkpoint may still replace a seed that was not given.
+        seed = self.seed if state == "built" else self._seed if self._seed_is_given else None
         options = {
             "batch_size": self.batch_size,
             "num_threads": self.num_threads,
             "device_id": self.device_id,
-            "seed": self.seed if self._seed_is_given or self._built is not None else None,
+            "seed": seed,
             "on_error": None if self._on_error == "raise" else self._on_error,
         }
         settings = ", ".join(f"{k}={v!r}" for k, v in options.items() if v is not None)
