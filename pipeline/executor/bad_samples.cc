@@ -55,15 +55,16 @@ void check_policy_fits(const Plan& plan, OnError on_error) {
 
 Recovery recover(BatchState& batch, size_t stage, OnError on_error) {
   std::vector<int>& bad = batch.pending;
-  std::vector<int> all = batch.samples_for(batch.plan.stages[stage]);
-  const bool was_partial = bad.size() < all.size();
+  const int pending = static_cast<int>(bad.size());
+  const bool was_partial =
+      pending < batch.size() && pending < std::ssize(batch.samples_for(batch.plan.stages[stage]));
   std::erase_if(bad, [&](int sample) { return !batch.members[sample].failure; });
   if (bad.empty()) {
     if (!was_partial || are_alike(batch, batch.plan.stages[stage])) {
       return Recovery::None;
     }
     // A dataset's empty list takes its dtype from the samples that are read with it.
-    batch.pending = std::move(all);
+    batch.pending = batch.samples_for(batch.plan.stages[stage]);
     batch.forget_pending(batch.plan.stages[stage]);
     return Recovery::RedoPending;
   }

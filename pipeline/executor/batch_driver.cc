@@ -17,6 +17,8 @@ using Kind = Plan::Stage::Kind;
 
 // Samples are grouped until a task takes this long, which hides the cost of handing it out.
 constexpr int64_t kTaskNanoseconds = 50'000;
+// A shorter one is not worth waking a thread for, even if that leaves some idle.
+constexpr int64_t kLeastTaskNanoseconds = 10'000;
 
 template <class Work>
 void submit_one(ThreadPool& pool, const BatchState& batch, Work work) {
@@ -202,8 +204,9 @@ void BatchDriver::submit_samples(const BatchPtr& batch, size_t stage, const Fetc
   const auto then = [this, batch, stage](Worker& worker) { end_pass(batch, stage, worker); };
   const int64_t count = std::ssize(batch->pending);
   const int64_t even_share = (count + thread_count_ - 1) / thread_count_;
-  const int64_t grain =
-      std::clamp<int64_t>(kTaskNanoseconds / nanoseconds_per_sample_[stage], 1, even_share);
+  const int64_t expected = nanoseconds_per_sample_[stage];
+  const int64_t grain = std::max({int64_t{1}, kLeastTaskNanoseconds / expected,
+                                  std::min(kTaskNanoseconds / expected, even_share)});
   pool_->submit({batch->number, count, grain, run, then});
 }
 

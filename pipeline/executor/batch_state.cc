@@ -2,6 +2,7 @@
 #include <stoker/pipeline/executor/stage_specs.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace stoker {
 namespace {
@@ -191,12 +192,10 @@ void BatchState::count_tokens(const Plan::Step& step, int sample, const TokenCou
 }
 
 std::vector<int> BatchState::takers(int branch) const {
-  std::vector<int> found;
-  found.reserve(size());
-  for (int sample = 0; sample < size(); ++sample) {
-    if (takes(branch, sample)) {
-      found.push_back(sample);
-    }
+  std::vector<int> found(size());
+  std::iota(found.begin(), found.end(), 0);
+  if (branch != Plan::kNoBranch) {
+    std::erase_if(found, [&](int sample) { return !takes(branch, sample); });
   }
   return found;
 }
@@ -234,9 +233,15 @@ void BatchState::forget_pending(const Plan::Stage& stage) {
 void BatchState::reserve(int value, std::span<const Shape> shapes) {
   samples[value].clear();
   const TensorSpec& spec = specs[value];
-  const Shape total{total_volume(shapes)};
-  const Tensor whole(acquire(value, total.volume() * size_of(spec.dtype)), spec.dtype, total);
-  samples[value] = TensorList::divide(whole, shapes, spec.layout).take_samples();
+  const int64_t element_size = size_of(spec.dtype);
+  const Buffer whole = acquire(value, total_volume(shapes) * element_size);
+  samples[value].reserve(shapes.size());
+  // Not by `TensorList::divide`, whose checks `end_stage` would repeat.
+  std::byte* next = whole.get();
+  for (const Shape& shape : shapes) {
+    samples[value].emplace_back(Buffer(whole, next), spec.dtype, shape, spec.layout);
+    next += shape.volume() * element_size;
+  }
 }
 
 Tensor BatchState::allocate(int value, const Shape& shape) const {

@@ -1,3 +1,4 @@
+#include <stoker/core/rounding.h>
 #include <stoker/pipeline/executor/first_error.h>
 #include <stoker/pipeline/executor/thread_pool.h>
 #include <stoker/pipeline/tracing/span.h>
@@ -10,6 +11,8 @@
 
 namespace stoker {
 namespace {
+
+thread_local const ThreadPool* pool_of_this_thread = nullptr;
 
 /// Taking a batch wakes a worker, which Linux would often run at once on the trainer's core, in
 /// its place. A batch thread has the same share of the CPU, but does not preempt when it wakes.
@@ -57,6 +60,7 @@ ThreadPool::ThreadPool(int threads, const BufferPool& buffers, const char* name)
       threads_.emplace_back([this, buffers, name] {
         pthread_setname_np(pthread_self(), name);
         stop_preempting();
+        pool_of_this_thread = this;
         Worker worker(*this, buffers);
         worker.is_in_pool_ = true;
         work(worker);
@@ -87,7 +91,8 @@ void ThreadPool::stop() {
 }
 
 std::shared_ptr<ThreadPool::Entry> ThreadPool::enqueue(Job job, bool goes_first) {
-  const bool has_one_range = job.count <= job.grain;
+  // One of the pool's own threads is about to look for work itself.
+  const int64_t wanted = divide_up(job.count, job.grain) - (pool_of_this_thread == this ? 1 : 0);
   const int64_t bound = job.priority + (goes_first ? 0 : 1);
   auto entry = std::make_shared<Entry>(Entry{std::move(job)});
   {
@@ -95,10 +100,12 @@ std::shared_ptr<ThreadPool::Entry> ThreadPool::enqueue(Job job, bool goes_first)
     const auto is_later = [&](const auto& other) { return other->job.priority >= bound; };
     queue_.insert(std::ranges::find_if(queue_, is_later), entry);
   }
-  if (has_one_range) {
-    work_available_.notify_one();
-  } else {
+  // A thread that wakes to find nothing takes the lock all the same.
+  if (wanted >= size_) {
     work_available_.notify_all();
+  }
+  for (int64_t woken = 0; wanted < size_ && woken < wanted; ++woken) {
+    work_available_.notify_one();
   }
   return entry;
 }
