@@ -101,10 +101,7 @@ def _operator_advice(profile: Profile, cost: Cost) -> Iterator[str]:
                 f"{profile.unindexed:.0%} of the JPEG files had no index yet, as in a first "
                 "epoch. Later epochs are faster, and so is the first after `stoker index`."
             )
-        yield (
-            'With a GPU, JPEG files can be decoded there: device="mixed", decode_on_gpu=True. '
-            "Other formats take longer to decode than JPEG."
-        )
+        yield 'With a GPU, decode JPEG files there: device="mixed", decode_on_gpu=True.'
     elif "decoders." in cost.name:
         yield "Store the data in a form that is cheaper to decode, at the size or rate it is used."
     elif cost.name.startswith("readers."):

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import dataclasses
+import os
 import textwrap
 from collections.abc import Iterator
 from typing import Any
@@ -42,9 +43,8 @@ def run(target: Target, arguments: argparse.Namespace) -> Result:
             pipe, arguments.seconds, arguments.trace, arguments.progress
         )
         bad_samples = {sample.index: sample.reason for sample in pipe.bad_samples}
-    if target.folder:  # The user wrote none of the lines.
-        totals = [total._replace(line="") for total in profile.totals]
-        profile = dataclasses.replace(profile, totals=totals)
+    totals = [total._replace(line=_shown(total.line, target)) for total in profile.totals]
+    profile = dataclasses.replace(profile, totals=totals)
 
     bottleneck = _bench_diagnosis.diagnose(profile)
     notes = list(_bench_diagnosis.caveats(profile))
@@ -82,6 +82,11 @@ def _training(folder: str) -> Any:
     images = fn.resize(fn.decoders.image_random_crop(files), size=[224, 224])
     mirror = fn.random.coin_flip()
     return fn.crop_mirror_normalize(images, mean=128.0, std=64.0, mirror=mirror), labels
+
+
+def _shown(line: str, target: Target) -> str:
+    """For a folder, the user wrote no line."""
+    return "" if target.folder else line.removeprefix(os.path.join(os.getcwd(), ""))
 
 
 def _cost_as_data(cost: Cost) -> dict[str, Any]:

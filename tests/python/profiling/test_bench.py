@@ -98,7 +98,7 @@ def test_a_mistake_is_a_failure(photos, words, message):
 def test_says_where_each_kind_of_python_code_runs(tmp_path):
     code, result = bench_function(tmp_path, "mixed")
     assert code == 0 and result["first_epoch_samples_per_second"] is None
-    found = {(o["name"], o["runs_on"], (o["line"] or "")[-15:]) for o in result["operators"]}
+    found = {(o["name"], o["runs_on"], o["line"]) for o in result["operators"]}
     assert found >= {
         ("readers.dataset", "workers", "pipelines.py:10"),
         ("external_source", "python", "pipelines.py:11"),
