@@ -16,6 +16,7 @@ void bind_worker_side(py::module_& module);
 void bind_workers(py::module_& module);
 void bind_pipeline(py::module_& module);
 void bind_loader(py::module_& module);
+void bind_delegation(py::module_& module);
 void bind_jpeg_index(py::module_& module);
 void bind_tracing(py::module_& module);
 

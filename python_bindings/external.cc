@@ -5,15 +5,14 @@
 namespace stoker::python {
 namespace {
 
-Holder<ExternalRequest> next_request(const Pipeline& pipeline, double seconds) {
+Holder<ExternalRequest> next_request(ExternalQueue& queue, double seconds) {
   const auto patience =
       std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
-  std::optional<ExternalRequest> request =
-      made_without_gil([&] { return pipeline.executor().externals().next(patience); });
+  std::optional<ExternalRequest> request = made_without_gil([&] { return queue.next(patience); });
   return Holder<ExternalRequest>(request ? new ExternalRequest(*std::move(request)) : nullptr);
 }
 
-void answer(const Pipeline& pipeline, int64_t ticket, std::vector<TensorList> outputs,
+void answer(ExternalQueue& queue, int64_t ticket, std::vector<TensorList> outputs,
             const std::vector<std::pair<int, py::str>>& bad_samples) {
   ExternalAnswer given{std::move(outputs)};
   for (const auto& [sample, reason] : bad_samples) {
@@ -21,12 +20,12 @@ void answer(const Pipeline& pipeline, int64_t ticket, std::vector<TensorList> ou
     given.bad_samples.emplace_back(sample,
                                    py::bytes(reason.attr("encode")("utf-8", "backslashreplace")));
   }
-  pipeline.executor().externals().answer(ticket, std::move(given));
+  queue.answer(ticket, std::move(given));
 }
 
-void fail(const Pipeline& pipeline, int64_t ticket, py::handle error) {
-  pipeline.executor().externals().answer(
-      ticket, {.error = std::make_exception_ptr(PythonException(error.ptr()))});
+void fail(ExternalQueue& queue, int64_t ticket, py::handle error, std::vector<TensorList> outputs) {
+  queue.answer(ticket, {.outputs = std::move(outputs),
+                        .error = std::make_exception_ptr(PythonException(error.ptr()))});
 }
 
 }  // namespace
@@ -38,13 +37,14 @@ void bind_externals(py::module_& module, py::class_<Pipeline, Holder<Pipeline>>&
       .def_readonly("indices", &ExternalRequest::indices)
       .def_readonly("seeds", &ExternalRequest::seeds)
       .def_property_readonly("inputs", [](const ExternalRequest& self) { return self.inputs; });
-  pipeline.def("next_request", next_request)
-      .def("is_wanted",
-           [](const Pipeline& self, int64_t ticket) {
-             return self.executor().externals().is_wanted(ticket);
-           })
+  py::class_<ExternalQueue>(module, "Requests")
+      .def("next_request", next_request)
+      .def("is_wanted", &ExternalQueue::is_wanted)
       .def("answer", answer)
-      .def("fail", fail);
+      .def("fail", fail, py::arg("ticket"), py::arg("error"), py::arg("outputs") = py::tuple());
+  pipeline.def(
+      "requests", [](const Pipeline& self) -> auto& { return self.executor().externals(); },
+      py::return_value_policy::reference_internal);
 }
 
 }  // namespace stoker::python

@@ -9,6 +9,7 @@ PYBIND11_MODULE(_native, module) {
   stoker::python::bind_graph(module);
   stoker::python::bind_eager(module);
   stoker::python::bind_pipeline(module);
+  stoker::python::bind_delegation(module);
   stoker::python::bind_worker_side(module);
   stoker::python::bind_workers(module);
   stoker::python::bind_jpeg_index(module);

@@ -3,6 +3,7 @@
 #include <stoker/pipeline/executor/batch_driver.h>
 #include <stoker/pipeline/executor/batch_runner.h>
 #include <stoker/pipeline/executor/external_stage.h>
+#include <stoker/pipeline/executor/handover.h>
 #include <stoker/pipeline/executor/read_ahead.h>
 #include <stoker/pipeline/executor/sample_runner.h>
 #include <stoker/pipeline/fetch_scope.h>
@@ -19,6 +20,8 @@ using Kind = Plan::Stage::Kind;
 constexpr int64_t kTaskNanoseconds = 50'000;
 // A shorter one is not worth waking a thread for, even if that leaves some idle.
 constexpr int64_t kLeastTaskNanoseconds = 10'000;
+// Many delegates need many batches under way, but only so many may hold device memory.
+constexpr int64_t kMostDelegatedOnGpu = 4;
 
 template <class Work>
 void submit_one(ThreadPool& pool, const BatchState& batch, Work work) {
@@ -44,8 +47,10 @@ Subject step_of_batch(Activity activity, const BatchState& batch, const Plan::St
 }  // namespace
 
 BatchDriver::BatchDriver(const Plan& plan, const PipelineOptions& options,
-                         std::function<void(BatchState&)> on_done)
+                         std::function<void(BatchState&)> on_done, Role role)
     : plan_(plan),
+      role_(role),
+      stage_count_(role == Role::Delegate ? delegated_stage_count(plan) : plan.stages.size()),
       thread_count_(options.num_threads > 0 ? options.num_threads : available_cpus()),
       on_error_(options.on_error),
       on_done_(std::move(on_done)),
@@ -57,7 +62,7 @@ BatchDriver::BatchDriver(const Plan& plan, const PipelineOptions& options,
   }
   const auto on_gpu =
       std::ranges::find_if(plan.steps, [](const Plan::Step& step) { return step.node->is_on_gpu; });
-  if (on_gpu != plan.steps.end()) {
+  if (on_gpu != plan.steps.end() && role != Role::Delegate) {
     try {
       device_ = gpu_.emplace(plan, options.device_id, options.prefetch_queue_depth).device();
     } catch (...) {
@@ -82,8 +87,12 @@ void BatchDriver::launch(const BatchPtr& batch) {
     buffers_.age();
     scratch_buffers_.age();
     batch->error.guard(0, [&] {
-      batch->choose_members();
-      if (read_ahead_) {
+      const Role role = role_;
+      if (role != Role::Delegate) {
+        batch->choose_members();
+      }
+      // A delegate does not know which batch it gets next.
+      if (read_ahead_ && role == Role::Whole) {
         read_ahead_->look_past(*batch);
       }
     });
@@ -91,8 +100,15 @@ void BatchDriver::launch(const BatchPtr& batch) {
   });
 }
 
+void BatchDriver::note_consumer_at(int64_t batch) {
+  if (device_.is_gpu() && role_ == Role::Delegator) {
+    delegation_.admit_before(batch + kMostDelegatedOnGpu);
+  }
+}
+
 void BatchDriver::stop() {
   externals_.close();
+  delegation_.close();
   if (read_ahead_) {
     read_ahead_->close();
   }
@@ -108,19 +124,46 @@ void BatchDriver::stop() {
 }
 
 void BatchDriver::begin(const BatchPtr& batch, Worker& worker) {
+  bool is_away = false;
   if (!batch->error.stopped()) {
     batch->error.guard(0, [&] {
       batch->begin();
-      if (gpu_) {
+      if (role_ == Role::Delegator) {
+        hand_over(batch);
+        is_away = true;
+      } else if (gpu_) {
         gpu_->begin(*batch);
       }
     });
   }
-  run_from(batch, 0, worker);
+  if (!is_away) {
+    run_from(batch, 0, worker);
+  }
+}
+
+void BatchDriver::hand_over(const BatchPtr& batch) {
+  const auto then = [this, batch](ExternalAnswer answer) {
+    batch->wait.end();
+    const auto kept = std::make_shared<ExternalAnswer>(std::move(answer));
+    submit_one(*pool_, *batch, [this, batch, kept](Worker& worker) {
+      const Span span(part_of_batch(Activity::Executor, *batch, "take from an actor"));
+      delegation_.end(batch->number);
+      batch->error.guard(0, [&] {
+        if (gpu_) {
+          gpu_->begin(*batch);
+        }
+        read_result(std::move(*kept), *batch);
+      });
+      run_from(batch, delegated_stage_count(plan_), worker);
+    });
+  };
+  TensorList request = write_request(*batch);
+  batch->wait.begin(part_of_batch(Activity::StorageWait, *batch, "wait for an actor"));
+  delegation_.post(batch->number, std::move(request), then);
 }
 
 void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) {
-  for (; stage < plan_.stages.size() && !batch->error.stopped(); ++stage) {
+  for (; stage < stage_count_ && !batch->error.stopped(); ++stage) {
     const Plan::Stage& planned = plan_.stages[stage];
     bool is_submitted = false;
     batch->error.guard(0, [&] {
@@ -149,7 +192,13 @@ void BatchDriver::run_from(const BatchPtr& batch, size_t stage, Worker& worker) 
     }
   }
   if (!batch->error.stopped()) {
-    batch->error.guard(0, [&] { batch->finish(worker); });
+    batch->error.guard(0, [&] {
+      if (role_ == Role::Delegate) {
+        batch->delivery.outputs = {write_result(*batch)};
+      } else {
+        batch->finish(worker);
+      }
+    });
   }
   batch->release();
   externals_.end_batch(batch->number);

@@ -8,8 +8,8 @@ namespace stoker {
 
 Executor::Executor(const Graph& graph, const PipelineOptions& options)
     : batch_size_(options.batch_size),
-      prefetch_depth_(options.prefetch_queue_depth),
       plan_(graph),
+      prefetch_depth_(options.prefetch_queue_depth),
       schedule_(std::make_shared<const Schedule>(plan_, *options.seed, batch_size_)),
       bad_samples_(options.max_bad_samples),
       driver_(plan_, options, [this](BatchState& batch) { mark_done(batch); }) {
@@ -125,6 +125,13 @@ const FeedArguments& Executor::feed_arguments(std::string_view name) const {
 ExternalQueue& Executor::externals() {
   check_not_inherited();
   return driver_.externals();
+}
+
+ExternalQueue& Executor::delegate(int depth) {
+  const Lock lock = lock_if_usable();
+  prefetch_depth_ = std::max(depth, 1);
+  driver_.delegate();
+  return driver_.delegation().requests();
 }
 
 int64_t Executor::iterate_by_epoch(const EpochRule& rule) {
@@ -287,6 +294,7 @@ Delivery Executor::deliver(Lock& lock) {
 }
 
 void Executor::launch_batches(bool on_demand) {
+  driver_.note_consumer_at(in_flight_.empty() ? batches_launched_ : in_flight_.front()->number);
   while (driver_.has_started() && in_flight_.size() < prefetch_depth_) {
     const auto is_ready = [&](const FeedQueue& feed) {
       return feed.can_take(on_demand && in_flight_.empty());
@@ -338,6 +346,7 @@ void Executor::start_over(const BatchPosition& position) {
     }
   }
   driver_.externals().cancel();
+  driver_.delegation().cancel();
   bad_samples_.begin_epoch();
   changed_.notify_all();
 }

@@ -48,6 +48,9 @@ class Executor {
 
   /// Something must serve this if the graph has external operators.
   ExternalQueue& externals();
+  /// From now on other processes run each batch's first stages, and `depth` batches are under way.
+  /// Something must serve the queue that it returns: see `Delegation`.
+  ExternalQueue& delegate(int depth);
 
   /// Makes batches follow `rule`, from the start of the epoch that the consumer has reached, or
   /// from a checkpoint that has just been restored. Returns the number of batches in that epoch.
@@ -98,12 +101,12 @@ class Executor {
 
   const ProcessStamp process_;
   const int batch_size_;
-  const size_t prefetch_depth_;
   const Plan plan_;
   std::atomic<bool> may_adopt_seed_{false};
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  size_t prefetch_depth_;
   SchedulePtr schedule_;
   std::vector<FeedQueue> feeds_;
   std::deque<BatchPtr> in_flight_;

@@ -68,6 +68,7 @@ if _typing.TYPE_CHECKING:
         ops,
         pipeline,
         plugin_manager,
+        ray,  # noqa: F401
         sysconfig,
         tensors,
         tfrecord,
@@ -100,7 +101,8 @@ else:
     _refuse = _absent.module_getattr(__name__)
 
     def __getattr__(name):
-        if name not in __all__:
+        # A star import of "ray" would hide the library of that name.
+        if name not in __all__ and name != "ray":
             _refuse(name)
         module = _importlib.import_module(f".{_HOMES.get(name, name)}", __name__)
         return globals().setdefault(name, getattr(module, name) if name in _HOMES else module)

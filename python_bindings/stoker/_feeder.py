@@ -68,6 +68,12 @@ class Feeder:
         self._has_ended = False
         self._is_closed = False
 
+    def deepen(self, depth: int) -> None:
+        """Changes how far ahead the sources are called, if that is further."""
+        with self._changed:
+            self._depth = max(self._depth, depth)
+            self._fed_positions = deque(self._fed_positions, maxlen=self._depth + 1)
+
     def request(self) -> None:
         """Asks for the batch that is next to be delivered, and for `depth - 1` after it."""
         wanted = self._pipeline.delivered_count() + self._depth

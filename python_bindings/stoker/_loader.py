@@ -3,7 +3,7 @@
 import contextlib
 import copy
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy import ndarray
 
@@ -12,6 +12,9 @@ from ._batch import Batch, assemble
 from ._errors import ArgumentError, forward_native_warnings, warn
 from ._stats import BadSample, LoaderStats
 from .pipeline import Pipeline
+
+if TYPE_CHECKING:
+    from .ray import Pool
 
 _LAST_BATCH = ("partial", "drop", "pad")
 
@@ -32,6 +35,8 @@ class Loader:
         last_batch: What becomes of the samples that do not fill an epoch's last batch. "partial"
             makes it shorter, "drop" leaves them out, and "pad" fills it with samples whose `valid`
             is False. Under "partial", a shard that has none left gets one such sample.
+        pool: A `stoker.ray.Pool`, whose actors then do the pipeline's CPU work. The batches and
+            the checkpoints stay the same.
     """
 
     __module__ = "stoker"
@@ -44,6 +49,8 @@ class Loader:
         names: Sequence[str],
         framework: str = "numpy",
         last_batch: str = "partial",
+        *,
+        pool: "Pool | None" = None,
     ) -> None:
         _check_arguments(pipe, names, last_batch)
         self._pipe = pipe
@@ -52,7 +59,13 @@ class Loader:
         # Whether each host array only needs `from_numpy`, which then cannot fail.
         self._is_plain = framework != "jax" and not pipe._expected
         _batch.register_pytrees()
+        move_to_pool = None
+        if pool is not None:
+            from .ray._attach import prepare
+
+            move_to_pool = prepare(pipe, pool)
         self._epochs = _epochs.open_epochs(pipe, last_batch)
+        self._dispatcher = None if move_to_pool is None else move_to_pool()
         pipe._user = "Loader"
         # Identifies the iterator that may take steps, without keeping it alive.
         self._turn: object | None = None
@@ -122,6 +135,8 @@ class Loader:
             with contextlib.suppress(ArgumentError):
                 self._final_state = self._epochs.state()
         self._pipe.close()
+        if self._dispatcher is not None:
+            self._dispatcher.close()
 
     def __enter__(self) -> "Loader":
         return self

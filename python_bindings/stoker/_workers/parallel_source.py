@@ -11,9 +11,10 @@ from .. import _native
 from .._errors import ArgumentError
 from .._sources import BatchInfo, SampleInfo, Source
 from . import seeding
+from .answers import Outcome, finish
 from .jobs import Job, Report, Task
 from .samples import Structure, convert
-from .server import Outcome, Server, finish
+from .server import Server
 
 
 @dataclass(eq=False)

@@ -10,14 +10,13 @@ import weakref
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 
-from .. import _native, _objects, _tracing
+from .. import _native
 from .._errors import ArgumentError, Error
 from .._worker_settings import Settings
+from .answers import Outcome, answer, answer_here, finish
 from .jobs import ExternalNode, Job, Report, Task
 from .processes import WATCH_SECONDS, Processes
 from .turns import Turns
-
-Outcome = tuple[list[_native.TensorList], Report]
 
 # Code that is stuck must not hold up the interpreter's exit for longer.
 _CLOSING_SECONDS = 2.0
@@ -61,6 +60,7 @@ class Server:
         self.turns = Turns() if any(job.seeds_generators for job in local) else None
 
         self._pipeline: _native.Pipeline
+        self._requests: _native.Requests
         self._threads: dict[str, threading.Thread] = {}
         self._local_requests: queue.SimpleQueue[_native.Request | None] = queue.SimpleQueue()
         self._futures: dict[int, Future[Outcome]] = {}
@@ -71,7 +71,7 @@ class Server:
         self._processes = Processes(remote, settings) if remote else None
 
     def serve(self, pipeline: _native.Pipeline) -> None:
-        self._pipeline = pipeline
+        self._pipeline, self._requests = pipeline, pipeline.requests()
         if self._processes is not None:
             self._start_thread("collector", functools.partial(self._collect, self._processes))
         if self._nodes:
@@ -135,13 +135,13 @@ class Server:
     def _dispatch(self) -> None:
         while not self._is_closed:
             if self._processes is None:
-                request = self._pipeline.next_request(60)
+                request = self._requests.next_request(60)
             else:
                 request = self._processes.pool.forward(self._pipeline, self._routes)
             if request is None:
                 continue
             if request.name in self._routes:
-                self._pipeline.fail(request.ticket, self._why_stopped())
+                self._requests.fail(request.ticket, self._why_stopped())
             else:
                 self._local_requests.put(request)
 
@@ -155,35 +155,8 @@ class Server:
     def _run_local(
         self, request: _native.Request, batch: _native.SharedBatch, buffers: _native.BufferPool
     ) -> None:
-        node = self._nodes[request.name]()
-        if node is None or not self._pipeline.is_wanted(request.ticket):
-            return
-        seeds = request.seeds
-        task = Task(request.indices or range(len(seeds)), seeds, inputs=request.inputs)
-
-        def outputs() -> list[_native.TensorList]:
-            lists = batch.gather(node.job.structure.output_count, buffers)
-            for output, layout in zip(lists, node.layouts, strict=False):
-                if layout and output.layout() != _objects.LAYOUT:
-                    output.set_layout(layout)
-            if report.sources:
-                _native.set_sources(lists, report.sources)
-            return lists
-
-        run = node.job.run_here
-        if _native.is_traced():
-            run = _tracing.in_span(run, node.job.label)
-        try:
-            report = run(task, batch)
-        except BaseException as error:
-            report = Report(error=error)
-        self._answer(request.ticket, *finish(node.job.label, outputs, report))
-
-    def _answer(self, ticket: int, outputs: list[_native.TensorList], report: Report) -> None:
-        if report.error is not None:
-            self._pipeline.fail(ticket, report.error)
-        else:
-            self._pipeline.answer(ticket, outputs, report.bad_samples)
+        if (node := self._nodes[request.name]()) is not None:
+            answer_here(self._requests, node, request, batch, buffers)
 
     def _collect(self, processes: Processes) -> None:
         try:
@@ -198,7 +171,7 @@ class Server:
             for job, ticket in processes.pool.stop():
                 with contextlib.suppress(ArgumentError):
                     if job < len(self._routes):
-                        self._pipeline.fail(ticket, self._why_stopped())
+                        self._requests.fail(ticket, self._why_stopped())
             for ticket in list(self._futures):
                 self._fail_future(ticket, self._why_stopped())
             processes.close()
@@ -207,20 +180,10 @@ class Server:
         report = Report.merge(result.messages())
         outcome = finish(self._labels[result.job], result.outputs, report)
         if result.job < len(self._routes):
-            self._answer(result.ticket, *outcome)
+            answer(self._requests, result.ticket, outcome)
         elif (future := self._futures.pop(result.ticket, None)) is not None:
             future.set_result(outcome)
 
     def _fail_future(self, ticket: int, error: Exception) -> None:
         if (future := self._futures.pop(ticket, None)) is not None:
             future.set_result(([], Report(error=error)))
-
-
-def finish(label: str, outputs: Callable[[], list[_native.TensorList]], report: Report) -> Outcome:
-    """Gets the outputs of a task that has run, which fails if its samples make no batch."""
-    if report.error is not None:
-        return [], report
-    try:
-        return outputs(), report
-    except Error as error:
-        return [], Report(error=type(error)(f"{label}: {error}"))
