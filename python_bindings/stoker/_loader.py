@@ -11,6 +11,7 @@ from . import _batch, _checkpoint, _epochs, _fields, _options, _tensor_list, _to
 from ._batch import Batch, assemble
 from ._errors import ArgumentError, forward_native_warnings, warn
 from ._stats import BadSample, LoaderStats
+from ._text import never_raises, printable
 from .pipeline import Pipeline
 
 if TYPE_CHECKING:
@@ -67,6 +68,8 @@ class Loader:
         self._epochs = _epochs.open_epochs(pipe, last_batch)
         self._dispatcher = None if move_to_pool is None else move_to_pool()
         pipe._user = "Loader"
+        self._origin = pipe._batch_origin(self._names)
+        self._settings = f"framework={framework!r}, last_batch={last_batch!r}"
         # Identifies the iterator that may take steps, without keeping it alive.
         self._turn: object | None = None
         self._has_stepped = False
@@ -158,6 +161,12 @@ class Loader:
         self._turn, self._has_stepped = object(), False
         return _Iterator(self)
 
+    @never_raises
+    def __repr__(self) -> str:
+        state = "closed" if self._pipe._is_closed else f"epoch {self.epoch}"
+        names = printable(", ".join(self._names))
+        return f"<Loader of {names}: batch_size={self._pipe.batch_size}, {self._settings}; {state}>"
+
     def __reduce__(self) -> Any:
         raise ArgumentError(
             "a Loader cannot be pickled or copied; make one in each process, and save its "
@@ -188,13 +197,14 @@ class Loader:
 class _Iterator:
     """One epoch. Unlike a generator it survives an error, so a loop may go on after a bad batch."""
 
-    __slots__ = ("_from_host", "_has_ended", "_loader", "_names", "_next", "_turn")
+    __slots__ = ("_from_host", "_has_ended", "_loader", "_names", "_next", "_origin", "_turn")
 
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         self._turn = loader._turn
         self._next = loader._epochs.next
         self._names = loader._names
+        self._origin = loader._origin
         self._from_host = loader._framework.from_host
         self._has_ended = False
 
@@ -219,8 +229,11 @@ class _Iterator:
                     break
                 fields[name] = output if convert is None else convert(output)
             else:
-                return assemble(fields, indices, valid, convert)
-        return assemble(loader._convert(outputs), indices, valid, convert)
+                return assemble(fields, indices, valid, convert, self._origin)
+        return assemble(loader._convert(outputs), indices, valid, convert, self._origin)
+
+    def __repr__(self) -> str:
+        return f"<iterator over {self._loader!r}>"
 
     def _why_it_cannot_step(self) -> Exception:
         if self._has_ended:
