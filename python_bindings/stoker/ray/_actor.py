@@ -11,7 +11,6 @@ from typing import Any
 
 from .. import _native
 from .._errors import ArgumentError, Error
-from .._workers import seeding
 from .._workers.answers import answer_here
 from .._workers.jobs import ExternalNode
 from . import _cluster
@@ -32,7 +31,6 @@ class StokerActor:
         self._room = threading.Semaphore(BATCHES_AT_ONCE)
         # The Python code of all pipelines shares the generators that it seeds.
         self._python_turn = threading.Lock()
-        seeding.seeder()(int.from_bytes(os.urandom(8), "little"))
 
     def greet(self, key: str, version: str, shipment: Sequence[Any]) -> Reply:
         """Opens the loader's pipeline, unless it is open. Only then is `shipment[0]` fetched."""

@@ -1,6 +1,7 @@
 """Reaches Ray, which is optional, and which would start a cluster if it were called without one."""
 
 import importlib
+import os
 from typing import Any
 
 from .._errors import ArgumentError, Error
@@ -16,10 +17,12 @@ def library() -> Any:
         ) from None
 
 
-def connection() -> str | None:
+def connection() -> tuple[int, str] | None:
     """Names this process's present connection to a cluster, if it has one."""
     ray = library()
-    return str(ray.get_runtime_context().get_worker_id()) if ray.is_initialized() else None
+    if not ray.is_initialized():
+        return None
+    return os.getpid(), ray.get_runtime_context().get_worker_id()
 
 
 def require_cluster() -> None:

@@ -86,7 +86,10 @@ class Pool:
         if not self._actors:
             return "the pool is closed; keep it open for as long as its loaders are used"
         if _cluster.connection() != self._connection:
-            return "Ray was shut down, which ended the pool; make another pool after ray.init()"
+            return (
+                "the pool is from before Ray was shut down, or before this process was forked; "
+                "make another after ray.init()"
+            )
         return None
 
 
