@@ -31,8 +31,8 @@ def get_cmake_dir() -> str:
 
 
 def get_include_flags() -> list[str]:
-    """The compiler's flags that find the headers."""
-    return [f"-I{get_include_dir()}"]
+    """The compiler's flags that find the headers, and keep its warnings out of them."""
+    return ["-isystem", get_include_dir()]
 
 
 def get_compile_flags() -> list[str]:
