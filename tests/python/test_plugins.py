@@ -94,7 +94,7 @@ def test_an_operator_appears_in_fn_ops_and_eager(tmp_path):
         stoker.Pipeline.deserialize(filename=tmp_path / "saved").build()
 
 
-@pytest.mark.parametrize("method", ["fork"])
+@pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_workers_have_the_operator(tmp_path, method):
     program = f"""
         class Dataset:

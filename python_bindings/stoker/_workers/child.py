@@ -11,7 +11,7 @@ import socket
 import sys
 from collections.abc import Sequence
 
-from .. import _as_dali, _native
+from .. import _as_dali, _native, _plugins
 from . import seeding
 from .jobs import Job, Report, Task
 
@@ -22,11 +22,17 @@ STACK_SIGNAL = signal.SIGUSR2
 
 
 def main(
-    link: socket.socket, owner: int, is_parent: bool, jobs: Sequence[Job] | None, as_dali: bool
+    link: socket.socket,
+    owner: int,
+    is_parent: bool,
+    jobs: Sequence[Job] | None,
+    as_dali: bool,
+    plugins: list[tuple[str, bool]],
 ) -> None:
     """Serves tasks until `link` ends. Without `jobs`, they come pickled in a file.
 
     `as_dali` says that the trainer has called `install_as_dali`, which their imports may rely on.
+    `plugins` are those that it has loaded.
     """
     _native.exit_with_process(owner, is_parent, os.dup(link.fileno()))
     link.setblocking(True)
@@ -39,6 +45,7 @@ def main(
         try:
             if as_dali:
                 _as_dali.install_as_dali()
+            _plugins.load_all(plugins)
             with mmap.mmap(pickled_jobs, 0, prot=mmap.PROT_READ) as data:
                 jobs = pickle.loads(data)
         except Exception as error:

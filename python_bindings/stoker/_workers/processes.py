@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .. import _as_dali, _native, _tracing
+from .. import _as_dali, _native, _plugins, _tracing
 from .._errors import ArgumentError, Error
 from .._worker_settings import Settings
 from . import child
@@ -108,7 +108,7 @@ class Processes:
 
     def _start(self, jobs: Sequence[Job]) -> None:
         method = self._settings.start_method
-        as_dali = _as_dali.is_installed()
+        as_dali, plugins = _as_dali.is_installed(), _plugins.loaded()
         context: Any = multiprocessing.get_context(method)
         with contextlib.ExitStack() as temporary:
 
@@ -133,7 +133,14 @@ class Processes:
                     inherited = jobs if method == "fork" else None
                     process = context.Process(
                         target=child.main,
-                        args=(far_end, os.getpid(), method != "forkserver", inherited, as_dali),
+                        args=(
+                            far_end,
+                            os.getpid(),
+                            method != "forkserver",
+                            inherited,
+                            as_dali,
+                            plugins,
+                        ),
                         name=f"stoker-worker-{number}",
                         daemon=True,
                     )
