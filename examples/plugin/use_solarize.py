@@ -15,7 +15,7 @@ RAMP = np.arange(0, 256, 32, dtype=np.uint8)
 def solarized(device: str) -> Any:
     ramps = fn.external_source(lambda: [RAMP] * 3, device=device)
     threshold = fn.random.uniform(values=[64, 128, 192], dtype=stoker.types.INT32)
-    return fn.example.solarize(ramps, threshold=threshold), threshold
+    return fn.example.solarize(ramps, threshold=threshold), threshold  # type: ignore[attr-defined]
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     plugin_manager.load_library(arguments.library)
-    print(RAMP, "becomes", eager.example.solarize(RAMP))
+    print(RAMP, "becomes", eager.example.solarize(RAMP))  # type: ignore[attr-defined]
     ramps, thresholds = solarized(arguments.device).run()
     for ramp, threshold in zip(ramps.as_cpu().as_array(), thresholds.as_array(), strict=True):
         print(f"from {threshold} up: {ramp}")
