@@ -1,6 +1,7 @@
 #include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
+#include <stoker/pipeline/object_layout.h>
 #include <stoker/pipeline/placement.h>
 #include <stoker/pipeline/transfer.h>
 
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::string_view kCommonArguments[] = {"name", "device", "seed", "preserve",
                                                  "bytes_per_sample_hint"};
+
+constexpr int kMaxOutputs = 1 << 16;
 
 std::atomic<uint64_t> nodes_made{0};
 
@@ -192,6 +195,8 @@ int count_outputs(const Node& node, const Operator& op) {
   for (size_t absent = node.positional_inputs; absent < schema.inputs.size(); ++absent) {
     count -= std::ranges::count(schema.outputs, schema.inputs[absent].name, &PortSchema::name);
   }
+  require(count <= kMaxOutputs, "it would have ", count, " outputs, but the limit is ",
+          kMaxOutputs);
   return count;
 }
 
@@ -293,6 +298,10 @@ std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
     require(spec.rank() <= kMaxRank, "an output would have ", spec.rank(), " axes, but at most ",
             kMaxRank, " are supported");
     check_layout(spec.layout, spec.rank());
+    // Python would unpickle whatever bytes a serialized pipeline chose to mark.
+    require(spec.layout.names() != kObjectLayout || op.kind() == OperatorKind::Feed,
+            "an output would have the layout ", spec.layout,
+            ", which is reserved for Python objects; operators take and give only tensors");
   }
   return specs;
 }

@@ -1,8 +1,11 @@
 #include <stoker/pipeline/conditional.h>
+#include <stoker/pipeline/feed_arguments.h>
 #include <stoker/pipeline/gpu_decoding.h>
 #include <stoker/pipeline/node.h>
+#include <stoker/pipeline/object_layout.h>
 #include <stoker/pipeline/registry.h>
 #include <stoker/pipeline/serialization.h>
+#include <stoker/pipeline/trusted_serialization.h>
 
 #include <zlib.h>
 
@@ -97,10 +100,24 @@ class Writer {
   std::map<const Node*, uint32_t> numbers_;
 };
 
+void check_is_native(const OperatorSchema& schema) {
+  require(schema.create()->kind() != OperatorKind::External, "'", schema.name,
+          "' stands for Python code, which is never stored; serialize the pipeline with an "
+          "external_source in its place");
+}
+
+void check_unpickles_nothing(const Node& node) {
+  if (node.schema->create()->kind() == OperatorKind::Feed) {
+    require(node.instantiate()->feed_arguments()->layout.names() != kObjectLayout, node.label(),
+            " would have what it is fed unpickled; serialize it with another 'layout'");
+  }
+}
+
 /// Makes the nodes as a program would, so that they pass the same checks.
 class Reader {
  public:
-  explicit Reader(const Registry& registry) : registry_(registry) {}
+  Reader(const Registry& registry, bool is_trusted)
+      : registry_(registry), is_trusted_(is_trusted) {}
 
   Graph read(const format::Pipeline& stored) {
     for (const format::Node& node : stored.nodes()) {
@@ -113,6 +130,9 @@ class Reader {
         arguments.push_back({argument.name(), read(argument)});
       }
       const OperatorSchema& schema = registry_.find(node.operator_name());
+      if (!is_trusted_) {
+        check_is_native(schema);
+      }
       DataNode output =
           make_node(schema, std::move(inputs), std::move(arguments), node.origin()).front();
       if (schema.allows_mixed && output.producer()->schema == &unpack_schema()) {
@@ -120,6 +140,9 @@ class Reader {
         output = DataNode(output.producer()->inputs[PacketPorts::kHeader]);
       }
       const Node& made = *output.producer();
+      if (!is_trusted_) {
+        check_unpickles_nothing(made);
+      }
       require(made.schema->name == node.operator_name() &&
                   std::ranges::all_of(made.inputs,
                                       [&](const DataNode& input) {
@@ -175,6 +198,7 @@ class Reader {
   }
 
   const Registry& registry_;
+  bool is_trusted_;
   Graph graph_;
   std::set<const Node*> listed_;
 };
@@ -214,6 +238,16 @@ PipelineOptions read_options(const format::Pipeline& stored) {
   return options;
 }
 
+PipelineDefinition read_definition(std::string_view bytes, const Registry& registry,
+                                   bool is_trusted) {
+  try {
+    const format::Pipeline stored = open_envelope(bytes);
+    return {Reader(registry, is_trusted).read(stored), read_options(stored)};
+  } catch (...) {
+    rethrow_with_context("cannot load the serialized pipeline");
+  }
+}
+
 }  // namespace
 
 std::string serialize(const PipelineDefinition& definition) {
@@ -243,12 +277,11 @@ std::string serialize(const PipelineDefinition& definition) {
 }
 
 PipelineDefinition deserialize(std::string_view bytes, const Registry& registry) {
-  try {
-    const format::Pipeline stored = open_envelope(bytes);
-    return {Reader(registry).read(stored), read_options(stored)};
-  } catch (...) {
-    rethrow_with_context("cannot load the serialized pipeline");
-  }
+  return read_definition(bytes, registry, /*is_trusted=*/false);
+}
+
+PipelineDefinition deserialize_trusted(std::string_view bytes, const Registry& registry) {
+  return read_definition(bytes, registry, /*is_trusted=*/true);
 }
 
 }  // namespace stoker

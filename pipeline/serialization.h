@@ -20,7 +20,8 @@ struct PipelineDefinition {
 std::string serialize(const PipelineDefinition& definition);
 
 /// Throws `ArgumentError` unless `bytes` are a whole pipeline of this or an earlier version, made
-/// of operators in `registry`. It opens no file.
+/// of operators in `registry`. It opens no file and loads no library, and the result can make
+/// Python run no code.
 PipelineDefinition deserialize(std::string_view bytes, const Registry& registry);
 
 }  // namespace stoker

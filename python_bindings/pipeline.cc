@@ -1,7 +1,7 @@
 #include <stoker/operators/builtin.h>
 #include <stoker/pipeline/executor/executor.h>
 #include <stoker/pipeline/pipeline.h>
-#include <stoker/pipeline/serialization.h>
+#include <stoker/pipeline/trusted_serialization.h>
 
 #include "bindings.h"
 #include "devices.h"
@@ -165,6 +165,9 @@ void bind_definition(py::module_& module) {
       .def_readwrite("options", &PipelineDefinition::options)
       .def_static("deserialize",
                   [](std::string_view bytes) { return deserialize(bytes, default_registry()); })
+      .def_static(
+          "deserialize_trusted",
+          [](std::string_view bytes) { return deserialize_trusted(bytes, default_registry()); })
       .def("serialize", [](const PipelineDefinition& self) { return py::bytes(serialize(self)); })
       .def("uses_gpu", uses_gpu)
       .def("output_count", [](const PipelineDefinition& self) { return self.graph.outputs.size(); })

@@ -18,16 +18,20 @@ Tensor converted(const Tensor& values, DType dtype) {
   return result;
 }
 
+void check_fills(int64_t count, const Shape& shape) {
+  if (count != shape.volume()) {
+    require(count == 1, "cannot give ", count, " values the shape ", shape,
+            "; give one value, or one per element");
+    require(shape.volume() <= kMaxFilledElements, "the shape ", shape, " has more than the ",
+            kMaxFilledElements, " elements that a constant may be filled to");
+  }
+}
+
 /// `values` with another shape. A single value fills it.
 Tensor reshaped(const Tensor& values, const Shape& shape) {
-  const int64_t count = values.view().size();
-  if (count == shape.volume()) {
+  if (values.view().size() == shape.volume()) {
     return values.alias(0, values.dtype(), shape, {});
   }
-  require(count == 1, "cannot give ", count, " values the shape ", shape,
-          "; give one value, or one per element");
-  require(shape.volume() <= kMaxFilledElements, "the shape ", shape, " has more than the ",
-          kMaxFilledElements, " elements that a constant may be filled to");
   Tensor result = Tensor::allocate(values.dtype(), shape);
   const std::span<const std::byte> element = values.view().bytes();
   std::byte* next = result.memory().get();
@@ -69,13 +73,15 @@ struct ConstantSource {
       value = converted(reshaped(list, {list.view().size()}),
                         dtype.value_or(integers ? DType::Int32 : DType::Float32));
     }
-    if (shape) {
-      value = reshaped(value, Shape(*shape));
-    }
-    value.set_layout(layout);
+    check_fills(value.view().size(), full_shape());
+    check_layout(layout, full_shape().rank());
   }
 
-  TensorSpec infer() const { return {value.dtype(), value.shape(), layout}; }
+  /// Not sooner, or merely loading a serialized pipeline could take gigabytes.
+  void prepare() { value = reshaped(value, full_shape()); }
+
+  Shape full_shape() const { return shape ? Shape(*shape) : value.shape(); }
+  TensorSpec infer() const { return {value.dtype(), full_shape(), layout}; }
   void run(Sample& sample) const { sample.output_constant(0, value.view()); }
 };
 

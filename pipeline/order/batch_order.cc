@@ -148,7 +148,10 @@ Pick BatchOrder::pick(int reader, int sample) const {
   if (follows_rule(*schedule_, position_, reader)) {
     return pick_in_epoch(order, sample);
   }
-  const int64_t earlier = position_.epoch * steps_left(*schedule_, {position_.rule}) * batch_size;
+  // Only a forged checkpoint comes near the wrap.
+  const auto earlier =
+      static_cast<int64_t>(__int128_t{position_.epoch} * batch_size *
+                           steps_left(*schedule_, {position_.rule}) % (int64_t{1} << 62));
   return order.in_stream(earlier + position_.consumed / pacer().arguments().num_shards + sample,
                          batch_size);
 }

@@ -82,7 +82,7 @@ class Shipment:
             jpeg_index.configure(directory=self.index_directory)
         jpeg_index.configure(memory_budget=self.index_budget)
 
-        definition = _native.Definition.deserialize(self.graph)
+        definition = _native.Definition.deserialize_trusted(self.graph)
         given = definition.options
         definition.options = _native.Options(
             given.batch_size, self.num_threads, given.seed, 1, None, given.on_error
