@@ -21,16 +21,13 @@ stoker_add_layer(scratchpad ON_TOP_OF core USES Threads::Threads ${STOKER_CUDA_R
 stoker_add_layer(kernels ON_TOP_OF scratchpad
   USES hwy::hwy JPEG::JPEG PNG::PNG codec_libraries xxhash_header lmdb_if_enabled)
 stoker_add_layer(pipeline ON_TOP_OF kernels
-  USES protobuf::libprotobuf-lite ZLIB::ZLIB nlohmann_json::nlohmann_json)
+  USES protobuf::libprotobuf-lite ZLIB::ZLIB nlohmann_json::nlohmann_json dlpack_header)
 stoker_add_proto(pipeline pipeline.proto)
 stoker_add_layer(operators ON_TOP_OF pipeline
   USES reader_libraries protobuf::libprotobuf-lite xxhash_header ZLIB::ZLIB ${CMAKE_DL_LIBS})
 # RapidJSON's reader overflows an int on some exponents, and is safe only if that wraps.
 set_source_files_properties(operators/readers/coco/json_events.cc PROPERTIES COMPILE_OPTIONS -fwrapv)
-file(GLOB c_api_sources CONFIGURE_DEPENDS c_api/*.cc)
-if(c_api_sources)
-  stoker_add_layer(c_api ON_TOP_OF operators)
-endif()
+stoker_add_layer(c_api ON_TOP_OF operators)
 stoker_add_shared_library()
 add_subdirectory(testing)
 include(cmake/package.cmake)

@@ -65,6 +65,9 @@ stoker_need(zlib ZLIB_FOUND)
 add_library(xxhash_header INTERFACE IMPORTED)
 stoker_need_library(xxhash_header xxHash xxhash.h)
 
+add_library(dlpack_header INTERFACE IMPORTED)
+stoker_need_library(dlpack_header DLPack dlpack/dlpack.h)
+
 include(${CMAKE_CURRENT_LIST_DIR}/codecs.cmake)
 
 add_library(reader_libraries INTERFACE IMPORTED)
@@ -108,9 +111,6 @@ if(STOKER_PYTHON)
     find_package(pybind11 2.13 CONFIG QUIET)
     stoker_need(pybind11 pybind11_FOUND)
   endif()
-
-  find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h)
-  stoker_need(DLPack DLPACK_INCLUDE_DIR)
 endif()
 
 if(STOKER_TESTS)

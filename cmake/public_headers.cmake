@@ -3,6 +3,7 @@
 
 # Users include these, without their folders, and <stoker/version.h>. No other path is promised.
 set(STOKER_ENTRY_HEADERS
+  c_api/c_api.h
   operators/plugin.h
   operators/stoker.h
   testing/testing.h)
@@ -32,6 +33,7 @@ set(STOKER_PROMISED_HEADERS
   pipeline/argument.h
   pipeline/batch.h
   pipeline/data_node.h
+  pipeline/dlpack.h
   pipeline/frame.h
   pipeline/loader.h
   pipeline/options.h
@@ -73,6 +75,3 @@ set(STOKER_SUPPORTING_HEADERS
   pipeline/operator_adapter.h
   operators/plugins/stamp.h
   testing/faults.h)
-
-file(GLOB present CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} c_api/c_api.h)
-list(APPEND STOKER_ENTRY_HEADERS ${present})

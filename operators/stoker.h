@@ -8,6 +8,7 @@
 #include <stoker/operators/eager.h>
 #include <stoker/operators/fn.h>
 #include <stoker/operators/jpeg_index.h>
+#include <stoker/pipeline/dlpack.h>
 #include <stoker/pipeline/loader.h>
 #include <stoker/pipeline/pipeline.h>
 #include <stoker/pipeline/serialization.h>

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 pybind11_add_module(stoker_python NO_EXTRAS ${sources})
 target_link_libraries(stoker_python PRIVATE Stoker::stoker)
-target_include_directories(stoker_python SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
+target_link_libraries(stoker_python PRIVATE dlpack_header)
 # Bindings are slow to compile and hold no hot loop.
 target_compile_options(stoker_python PRIVATE -O1)
 stoker_compile_together(stoker_python 9)

@@ -1,13 +1,13 @@
 #include "dlpack.h"
 
-#include <dlpack/dlpack.h>
+#include <stoker/pipeline/dlpack_parts.h>
 
 #include "gil.h"
 
 namespace stoker::python {
 namespace {
 
-// DLPack 1.0's layout and codes, which older headers lack.
+// DLPack 1.0's layout and flags, which older headers lack.
 struct VersionedTensor {
   uint32_t major = 1;
   uint32_t minor = 0;
@@ -18,7 +18,6 @@ struct VersionedTensor {
 };
 constexpr uint64_t kReadOnlyFlag = 1;
 constexpr uint64_t kIsCopiedFlag = 2;
-constexpr uint8_t kBoolCode = 6;
 
 template <class Managed>
 constexpr const char* kCapsuleName =
@@ -28,37 +27,9 @@ template <class Managed>
 constexpr const char* kUsedCapsuleName =
     std::same_as<Managed, VersionedTensor> ? "used_dltensor_versioned" : "used_dltensor";
 
-uint8_t type_code(DType dtype) {
-  if (is_integer(dtype)) {
-    return is_unsigned_integer(dtype) ? kDLUInt : kDLInt;
-  }
-  if (dtype == DType::Bool) {
-    return kBoolCode;
-  }
-  return dtype == DType::BFloat16 ? kDLBfloat : kDLFloat;
-}
-
 template <class Managed>
 PyObject* make_capsule(const Tensor& tensor, const Managed& header) {
-  struct Export {
-    Managed managed;
-    Buffer memory;
-    Shape shape;
-    Strides strides;
-  };
-  auto* exported =
-      new Export{header, tensor.memory(), tensor.shape(), dense_strides(tensor.shape(), 1)};
-  exported->managed.manager_ctx = exported;
-  exported->managed.deleter = [](Managed* self) { delete static_cast<Export*>(self->manager_ctx); };
-  DLTensor& described = exported->managed.dl_tensor;
-  described.data = exported->memory.get();
-  described.device = {tensor.device().is_gpu() ? kDLCUDA : kDLCPU, tensor.device().index};
-  described.ndim = exported->shape.rank();
-  described.dtype = {type_code(tensor.dtype()), static_cast<uint8_t>(8 * size_of(tensor.dtype())),
-                     1};
-  described.shape = exported->shape.begin();
-  described.strides = exported->strides.begin();
-
+  Managed* exported = export_to_dlpack(tensor, header);
   // A consumer renames the capsule when it takes ownership.
   const auto delete_if_unused = [](PyObject* capsule) {
     if (PyCapsule_IsValid(capsule, kCapsuleName<Managed>) != 0) {
@@ -66,42 +37,11 @@ PyObject* make_capsule(const Tensor& tensor, const Managed& header) {
       managed->deleter(managed);
     }
   };
-  PyObject* capsule = PyCapsule_New(&exported->managed, kCapsuleName<Managed>, delete_if_unused);
+  PyObject* capsule = PyCapsule_New(exported, kCapsuleName<Managed>, delete_if_unused);
   if (capsule == nullptr) {
-    delete exported;
+    exported->deleter(exported);
   }
   return capsule;
-}
-
-DType dtype_from(DLDataType type) {
-  for (const EnumName& entry : enum_names(DType{})) {
-    const auto dtype = static_cast<DType>(entry.value);
-    if (type.code == type_code(dtype) && type.bits == 8 * size_of(dtype) && type.lanes == 1) {
-      return dtype;
-    }
-  }
-  throw ArgumentError("expected integers, floats or bools, but got DLPack's type ", int{type.code},
-                      " with ", int{type.bits}, " bits");
-}
-
-Device device_from(DLDevice device) {
-  if (device.device_type == kDLCUDA || device.device_type == kDLCUDAManaged) {
-    return Device::gpu(device.device_id);
-  }
-  require(device.device_type == kDLCPU || device.device_type == kDLCUDAHost,
-          "the data is neither on the cpu nor on a CUDA GPU; move it to one of them");
-  return {};
-}
-
-StridedView view_of(const DLTensor& described) {
-  const DType dtype = dtype_from(described.dtype);
-  const Shape shape(std::span(described.shape, described.ndim));
-  Strides strides = dense_strides(shape, size_of(dtype));
-  for (int axis = 0; described.strides != nullptr && axis < shape.rank(); ++axis) {
-    strides[axis] = described.strides[axis] * size_of(dtype);
-  }
-  return {static_cast<const std::byte*>(described.data) + described.byte_offset, dtype, shape,
-          strides};
 }
 
 template <class Managed>
@@ -112,8 +52,7 @@ StridedTensor take_over(PyObject* capsule) {
     require(managed->major == 1, "the array has DLPack version ", managed->major, ", not 1");
     is_read_only = (managed->flags & kReadOnlyFlag) != 0;
   }
-  StridedTensor tensor(view_of(managed->dl_tensor));
-  tensor.device = device_from(managed->dl_tensor.device);
+  StridedTensor tensor = view_dlpack(managed->dl_tensor);
   tensor.is_read_only = is_read_only;
 
   // The producer's deleter may need the GIL, so a Python object is left to call it.
