@@ -31,7 +31,7 @@ Each of these {{count}} operators is a function of `stoker.fn` and a class of
 - [DALI coverage](dali-coverage.md) explains the GPU column. [Tensor operators](tensor-operators.md)
   has arithmetic, subscripts and `stoker.math`.
 
-The package has type stubs for all three modules, so mypy and Pyright report a misspelt operator or
+The package has type stubs for all three modules, so type checkers report a misspelt operator or
 argument. They do not know a plugin's operators, whose calls need `# type: ignore[attr-defined]`.
 """
 

@@ -29,7 +29,7 @@ _IMPORTS = {
     "stoker.types": "DALIDataType DALIImageType DALIInterpType",
 }
 #: They list several outputs, but may give one.
-_MAYBE_SINGLE = {"bbox_rotate", "resize", "segmentation.random_object_bbox"}
+_MAYBE_SINGLE = {"bbox_rotate", "segmentation.random_object_bbox"}
 
 
 def make_stubs() -> dict[str, str]:
@@ -184,7 +184,8 @@ def _modules(root: ModuleType, definitions: dict[str, str]) -> Iterator[tuple[st
 
 
 def _walk(module: ModuleType, prefix: str = "") -> Iterator[tuple[str, object]]:
-    for name, value in vars(module).items():
+    for name in dir(module):
+        value = getattr(module, name)
         if isinstance(value, ModuleType) and not name.startswith("_"):
             yield from _walk(value, f"{prefix}{name}.")
         else:

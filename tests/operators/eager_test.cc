@@ -34,6 +34,12 @@ TEST(Eager, RunsOnDenseStridedAndBatchedData) {
               throws<ArgumentError>("cannot be called eagerly"));
 }
 
+TEST(Eager, ResizesAsTheManualShows) {
+  const Tensor image = eager("constant", {}, {{"value", 0.5}, {"shape", {8, 16, 3}}});
+  const stoker::Tensor small = stoker::eager("resize", {image}, {{"resize_shorter", 64}});
+  EXPECT_EQ(small.shape(), (Shape{64, 128, 3}));
+}
+
 TEST(Eager, OutWarnsThroughTheHandlerOnlyWhenItHadOtherElements) {
   const Warnings warnings;
   Tensor out = Tensor::empty(DType::Int32);

@@ -170,10 +170,3 @@ print(jpeg_index.status().memory_budget)
     assert int(result.stdout) == 1 << 30
     assert 'BUDGET is ignored: "lots" is not a size' in result.stderr
     assert "DIRECTORY is ignored" in result.stderr
-
-
-def test_the_manual_runs(photos, tmp_path, monkeypatch, capsys):
-    page = (Path(__file__).parents[3] / "docs/jpeg-index.md").read_text()
-    monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
-    assert "12 indexed" in capsys.readouterr().out

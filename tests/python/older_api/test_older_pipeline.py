@@ -1,6 +1,5 @@
 import gc
 import weakref
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -207,11 +206,3 @@ def test_mistakes_are_explained(mistake, message):
     with pytest.raises(ArgumentError, match=message):
         mistake()
     assert Pipeline.current() is None
-
-
-def test_the_example_in_the_manual_runs(tmp_path):
-    write_photos(tmp_path, 2)
-    page = (Path(__file__).parents[3] / "docs" / "older-api.md").read_text()
-    names = {"root": tmp_path}
-    exec(page.split("```python\n")[1].split("```")[0], names)
-    assert names["images"].shape() == [(3, 224, 224)] * 2

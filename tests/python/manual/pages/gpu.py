@@ -1,0 +1,3 @@
+from manual_inputs import photos
+
+jpegs, images, labels = photos()
