@@ -1,6 +1,6 @@
 // Trains softmax regression on pooled pixels, fed by the same pipeline as imagenet.py.
 
-#include <stoker/operators/stoker.h>
+#include <stoker/stoker.h>
 
 #include <algorithm>
 #include <array>
@@ -144,17 +144,48 @@ int parse_steps(std::string_view text) {
   return steps;
 }
 
-void record(const stoker::TensorList& field, Checksum& checksum, std::ofstream& output) {
+/// A file that gets its name only once it is whole.
+class WholeFile {
+ public:
+  explicit WholeFile(const std::string& path)
+      : path_(path), draft_(path + ".partial"), file_(draft_, std::ios::binary) {
+    check();
+  }
+  WholeFile(const WholeFile&) = delete;
+  WholeFile& operator=(const WholeFile&) = delete;
+  ~WholeFile() { std::remove(draft_.c_str()); }
+
+  void write(std::span<const std::byte> bytes) {
+    file_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+    check();
+  }
+
+  void finish() {
+    file_.close();
+    check();
+    std::filesystem::rename(draft_, path_);
+  }
+
+ private:
+  void check() const {
+    require(file_.good(), "cannot write \"", path_, "\": ", std::strerror(errno));
+  }
+
+  std::string path_;
+  std::string draft_;
+  std::ofstream file_;
+};
+
+void record(const stoker::TensorList& field, Checksum& checksum, std::optional<WholeFile>& output) {
   const stoker::Tensor tensor = field.as_tensor();
   const std::span<const std::byte> bytes = tensor.view().bytes();
   checksum.add(bytes);
-  if (output.is_open()) {
-    output.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes)).flush();
-    require(output.good(), "cannot write the batches: ", std::strerror(errno));
+  if (output) {
+    output->write(bytes);
   }
 }
 
-void train(stoker::Pipeline& pipeline, int steps, std::ofstream& output) {
+void train(stoker::Pipeline& pipeline, int steps, std::optional<WholeFile>& output) {
   stoker::Loader loader(pipeline);
   SoftmaxRegression model;
   Checksum checksum;
@@ -202,12 +233,14 @@ int main(int argc, char** argv) {
     stoker::Pipeline pipeline = std::filesystem::is_directory(argv[1])
                                     ? build_pipeline(argv[1], uses_gpu)
                                     : load_pipeline(argv[1]);
-    std::ofstream output;
+    std::optional<WholeFile> output;
     if (argc > 3) {
-      output.open(argv[3], std::ios::binary);
-      require(output.is_open(), "cannot create \"", argv[3], "\": ", std::strerror(errno));
+      output.emplace(argv[3]);
     }
     train(pipeline, steps, output);
+    if (output) {
+      output->finish();
+    }
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 1;
