@@ -8,3 +8,6 @@ if(TARGET gpu_workloads)
   add_executable(gpu_benchmarks gpu/kernels.cc)
   target_link_libraries(gpu_benchmarks PRIVATE gpu_workloads CUDA::cudart)
 endif()
+
+add_library(lock_meter MODULE lock_meter.cc)
+target_link_libraries(lock_meter PRIVATE ${CMAKE_DL_LIBS})
