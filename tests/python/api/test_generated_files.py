@@ -68,7 +68,7 @@ def test_the_stubs_have_the_names_and_parameters_that_the_modules_have(module):
                 declared.add(node.targets[0].id)
             elif isinstance(node, ast.ImportFrom):
                 declared.update(alias.asname for alias in node.names if alias.asname)
-        visible = {name: value for name, value in vars(real).items() if not name.startswith("_")}
+        visible = {name: getattr(real, name) for name in dir(real) if not name.startswith("_")}
         assert {name for name, value in visible.items() if callable(value)} <= declared, path
         assert declared <= visible.keys(), path
 
