@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """ImageNet preprocessing through Ray's actors, as a share of the rate of as many local threads.
 
-    ray_rate.py FOLDER [--actors 2] [--nodes 1] [--dtype uint8] [--rounds 5] [--seconds 1.5]
+    ray_rate.py FOLDER [--actors 2] [--nodes 1] [--dtype uint8] [--rounds 5] [--seconds 3]
 
 Each actor has one thread. With two nodes, the trainer is on one and the actors are on the other.
 The cluster is started on this machine, in a network namespace that has only loopback. The two
@@ -12,6 +12,7 @@ import argparse
 import contextlib
 import itertools
 import json
+import logging
 import os
 import statistics
 import sys
@@ -56,7 +57,7 @@ def cluster(nodes: int, cpus: int) -> Iterator[None]:
             started.add_node(num_cpus=cpus if nodes == 1 else 0, **node)
             if nodes == 2:
                 started.add_node(num_cpus=cpus, **node)
-            ray.init(started.address, logging_level="error")
+            ray.init(started.address, logging_level=logging.ERROR)
             yield
         finally:
             ray.shutdown()
@@ -64,35 +65,32 @@ def cluster(nodes: int, cpus: int) -> Iterator[None]:
 
 
 class Run:
-    def __init__(self, loader: stoker.Loader) -> None:
-        self.loader = loader
-        self.batches = itertools.chain.from_iterable(itertools.repeat(loader))
+    def __init__(self, pipe: stoker.Pipeline, pool: stoker.ray.Pool | None) -> None:
+        self.loader = stoker.Loader(pipe, ["images", "labels"], last_batch="drop", pool=pool)
+        self.ahead = pipe.prefetch_queue_depth + 1
+        self.batches = itertools.chain.from_iterable(itertools.repeat(self.loader))
 
-    def rate(self, seconds: float, ahead: int) -> float:
-        """The `ahead` batches that were made while the other loader ran are not counted."""
-        for _ in range(ahead):
+    def rate(self, seconds: float) -> float:
+        """The batches that were made while the other loader ran are not counted."""
+        for _ in range(self.ahead):
             next(self.batches)
         self.loader.reset_stats()
         start, count = time.perf_counter(), 0
         while (elapsed := time.perf_counter() - start) < seconds:
             count += next(self.batches).size
-        time.sleep(0.2)  # Its queue fills, and it leaves the CPUs to the other.
+        time.sleep(0.6)  # Its queue fills, and it leaves the CPUs to the other.
         return count / elapsed
 
 
 def compare(files: list[str], pool: stoker.ray.Pool, args: argparse.Namespace) -> dict[str, Any]:
-    def loader(pool: stoker.ray.Pool | None) -> stoker.Loader:
-        pipe = training(files, args.dtype, args.actors)
-        return stoker.Loader(pipe, ["images", "labels"], last_batch="drop", pool=pool)
-
-    with loader(None) as local, loader(pool) as remote:
-        runs, ahead = [Run(local), Run(remote)], 2 * args.actors + 1
+    runs = [Run(training(files, args.dtype, args.actors), where) for where in (None, pool)]
+    with runs[0].loader, runs[1].loader as remote:
         for run in runs:
-            run.rate(args.seconds, ahead)
+            run.rate(args.seconds)
             for _ in range(20 if jpeg_index.status().memory_budget else 0):
                 if run.loader.stats.jpeg_index_hit_rate < INDEXED:
-                    run.rate(args.seconds, ahead)
-        rates = [[run.rate(args.seconds, ahead) for run in runs] for _ in range(args.rounds)]
+                    run.rate(args.seconds)
+        rates = [[run.rate(args.seconds) for run in runs] for _ in range(args.rounds)]
         shares = [through_ray / here for here, through_ray in rates]
         return {
             "local": round(statistics.median(here for here, _ in rates)),
@@ -110,7 +108,7 @@ def main() -> None:
     parser.add_argument("--nodes", type=int, choices=[1, 2], default=1)
     parser.add_argument("--dtype", choices=["uint8", "float32"], default="uint8")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=1.5)
+    parser.add_argument("--seconds", type=float, default=3.0)
     args = parser.parse_args()
     paths = args.folder.resolve().rglob("*")
     files = sorted(str(path) for path in paths if path.suffix.lower() in (".jpeg", ".jpg"))

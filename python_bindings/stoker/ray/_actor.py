@@ -1,12 +1,14 @@
 """The life of an actor."""
 
 import contextlib
+import functools
 import os
 import socket
 import sys
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from .. import _native
@@ -19,8 +21,8 @@ from ._messages import Parcel, Reply, Shipment, from_parcel, own_version, to_par
 #: A loader greets its actors this often. One that has missed many greetings is taken to be dead.
 GREETING_SECONDS = 30.0
 _SILENCE_SECONDS = 20 * GREETING_SECONDS
-#: So that the threads have the next batch to go on with while one is being sent.
-BATCHES_AT_ONCE = 2
+# So that the threads have the next batch to go on with as one ends.
+_BATCHES_AT_ONCE = 2
 
 
 class StokerActor:
@@ -28,7 +30,7 @@ class StokerActor:
 
     def __init__(self) -> None:
         self._guests: dict[str, _Guest] = {}
-        self._room = threading.Semaphore(BATCHES_AT_ONCE)
+        self._makers = ThreadPoolExecutor(_BATCHES_AT_ONCE)
         # The Python code of all pipelines shares the generators that it seeds.
         self._python_turn = threading.Lock()
 
@@ -50,19 +52,12 @@ class StokerActor:
                 return Reply().failed(_failure_to_open(error))
         return Reply()
 
-    def make(self, key: str, request: Parcel) -> Reply | None:
+    def make(self, key: str, requests: Sequence[Parcel]) -> list[Reply] | None:
         """None if the pipeline is not open here, as after a restart."""
-        with self._room:
-            guest = self._guests.get(key)
-            if guest is None or (delegate := guest.delegate) is None:
-                return None
-            results: list[_native.TensorList] = []
-            reply = Reply(warnings=[message for message, _ in _native.take_warnings()])
-            try:
-                delegate.make(from_parcel(request), results)
-            except BaseException as error:  # A dataset may raise anything.
-                reply = reply.failed(error)
-        return reply._replace(results=[to_parcel(result) for result in results])
+        guest = self._guests.get(key)
+        if guest is None or (delegate := guest.delegate) is None:
+            return None
+        return list(self._makers.map(functools.partial(_make, delegate), requests))
 
     def dismiss(self, key: str) -> None:
         if (guest := self._guests.pop(key, None)) is not None:
@@ -95,6 +90,16 @@ class _Guest:
             _native.flush_jpeg_index()  # The pool may be about to end.
 
 
+def _make(delegate: _native.Delegate, request: Parcel) -> Reply:
+    results: list[_native.TensorList] = []
+    reply = Reply(warnings=[message for message, _ in _native.take_warnings()])
+    try:
+        delegate.make(from_parcel(request), results)
+    except BaseException as error:  # A dataset may raise anything.
+        reply = reply.failed(error)
+    return reply._replace(results=[to_parcel(result) for result in results])
+
+
 def _run_python(
     requests: _native.Requests, nodes: Sequence[ExternalNode], turn: threading.Lock
 ) -> None:
@@ -116,7 +121,7 @@ def _check_version(trainers: str) -> None:
         )
 
 
-def _failure_to_open(error: Exception) -> Error:
+def _failure_to_open(error: Exception) -> Exception:
     kind = type(error) if type(error).__module__ == "stoker" else Error
     reason = str(error) if isinstance(error, Error) else repr(error)
     failure = kind(

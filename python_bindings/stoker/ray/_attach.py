@@ -9,10 +9,14 @@ from .._errors import ArgumentError
 from .._workers.jobs import ExternalNode
 from .._workers.parallel_source import ParallelSource
 from ..pipeline import Pipeline
-from ._actor import BATCHES_AT_ONCE
-from ._dispatcher import Dispatcher
+from ._dispatcher import CALLS_PER_ACTOR, Dispatcher
 from ._messages import Shipment
 from ._pool import Pool
+
+# A call costs Ray as much as decoding tens of photographs does, so small batches share one.
+_SAMPLES_PER_CALL = 256
+_MOST_BATCHES_PER_CALL = 4
+_MOST_DEPTH = 1024
 
 
 def prepare(pipe: Pipeline, pool: Any) -> Callable[[], Dispatcher]:
@@ -34,7 +38,7 @@ def prepare(pipe: Pipeline, pool: Any) -> Callable[[], Dispatcher]:
         )
     nodes = [source for source in pipe._sources if isinstance(source, ExternalNode)]
     shipment = Shipment.pack(graph, [node for node in nodes if node.name in names], pool._threads)
-    depth = pipe._depth if pipe._depth_is_given else BATCHES_AT_ONCE * len(pool._actors)
+    depth, batches_per_call = _size_queue(pipe, pool)
     # Nothing may draw random numbers in the background while such code runs.
     is_seeded_here = any(node.job.seeds_generators for node in nodes if node.name not in names) or (
         pipe.py_num_workers == 0 and any(source.seeds_generators for source in parallel)
@@ -44,6 +48,14 @@ def prepare(pipe: Pipeline, pool: Any) -> Callable[[], Dispatcher]:
         pipe._depth = depth
         if pipe._feeder is not None and not is_seeded_here:
             pipe._feeder.deepen(depth)
-        return Dispatcher(pool, shipment, _native.delegate(built, depth))
+        return Dispatcher(pool, shipment, _native.delegate(built, depth), batches_per_call)
 
     return move
+
+
+def _size_queue(pipe: Pipeline, pool: Pool) -> tuple[int, int]:
+    """How many batches are under way, and how many of them share a call."""
+    calls = CALLS_PER_ACTOR * len(pool._actors)
+    wanted = min(max(_SAMPLES_PER_CALL // (pipe.batch_size or 1), 1), _MOST_BATCHES_PER_CALL)
+    depth = pipe._depth if pipe._depth_is_given else min(calls * wanted, _MOST_DEPTH)
+    return depth, min(max(depth // calls, 1), wanted)

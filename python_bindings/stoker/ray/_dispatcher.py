@@ -3,6 +3,8 @@
 import atexit
 import contextlib
 import functools
+import itertools
+import math
 import os
 import queue
 import threading
@@ -17,10 +19,12 @@ from typing import Any
 from .. import _native
 from .._errors import ArgumentError, Error
 from . import _cluster
-from ._actor import BATCHES_AT_ONCE, GREETING_SECONDS
+from ._actor import GREETING_SECONDS
 from ._messages import Parcel, Reply, Shipment, from_parcel, own_version, to_parcel
 from ._pool import Pool
 
+#: So that an actor has one to work on while the other's result is on its way.
+CALLS_PER_ACTOR = 2
 _TICK_SECONDS = 0.1
 # How long an actor is left alone after a failure. A node's actors do not all die in one instant.
 _REST_SECONDS = 0.5
@@ -49,13 +53,15 @@ class _Member:
     #: When to greet it next. None while a greeting is under way.
     greet_at: float | None = 0.0
     deaths_in_a_row: int = 0
-    #: The batch of each call that is under way, and when it was sent.
-    calls: dict[Future[Any], tuple[_Batch, float]] = field(default_factory=dict)
+    #: The batches of each call that is under way, and when it was made.
+    calls: dict[Future[Any], tuple[list[_Batch], float]] = field(default_factory=dict)
 
-    def can_take(self, batch: _Batch) -> bool:
-        has_suspect = any(other.losses for other, _ in self.calls.values())
-        room = 1 if batch.losses or has_suspect else BATCHES_AT_ONCE
-        return self.is_ready and len(self.calls) < room
+    def batches(self) -> list[_Batch]:
+        return [batch for batches, _ in self.calls.values() for batch in batches]
+
+    def has_room(self) -> bool:
+        has_suspect = any(batches[0].losses for batches, _ in self.calls.values())
+        return self.is_ready and len(self.calls) < CALLS_PER_ACTOR and not has_suspect
 
 
 class Dispatcher:
@@ -66,7 +72,10 @@ class Dispatcher:
     the executor's requests and Ray's results come as events.
     """
 
-    def __init__(self, pool: Pool, shipment: Shipment, requests: _native.Requests) -> None:
+    def __init__(
+        self, pool: Pool, shipment: Shipment, requests: _native.Requests, batches_per_call: int
+    ) -> None:
+        self._batches_per_call = batches_per_call
         self._ray = _cluster.library()
         self._pool: Pool | None = pool
         self._timeout = pool._timeout
@@ -162,17 +171,28 @@ class Dispatcher:
     def _deal(self) -> None:
         self._waiting[:] = [each for each in self._waiting if self._requests.is_wanted(each.ticket)]
         self._waiting.sort(key=lambda batch: batch.ticket)
-        while self._waiting:
-            able = [member for member in self._members if member.can_take(self._waiting[0])]
-            if not able:
-                return
+        while self._waiting and (able := [each for each in self._members if each.has_room()]):
             member = min(able, key=lambda member: len(member.calls))
-            reference = member.actor.make.remote(self._key, self._waiting[0].request)
-            call = self._when_done(reference, functools.partial(self._take_batch, member))
-            member.calls[call] = self._waiting.pop(0), self._now
+            batches = self._choose_batches(idle_actors=sum(not each.calls for each in able))
+            if not batches:
+                return
+            reference = member.actor.make.remote(self._key, [batch.request for batch in batches])
+            call = self._when_done(reference, functools.partial(self._take_batches, member))
+            member.calls[call] = batches, self._now
+            del self._waiting[: len(batches)]
             # Equally busy actors take turns.
             self._members.remove(member)
             self._members.append(member)
+
+    def _choose_batches(self, idle_actors: int) -> list[_Batch]:
+        """The first that wait, for one call. Only an idle actor gets less than a call can hold."""
+        if self._waiting[0].losses:
+            return self._waiting[:1] if idle_actors else []
+        first = self._waiting[: self._batches_per_call]
+        batches = list(itertools.takewhile(lambda batch: not batch.losses, first))
+        if idle_actors:
+            return batches[: math.ceil(len(self._waiting) / idle_actors)]
+        return batches if len(batches) == self._batches_per_call else []
 
     def _take_greeting(self, member: _Member, call: Future[Reply]) -> None:
         if (trouble := call.exception()) is not None:
@@ -186,18 +206,19 @@ class Dispatcher:
             member.deaths_in_a_row = 0
             member.is_ready, member.greet_at = True, self._now + GREETING_SECONDS
 
-    def _take_batch(self, member: _Member, call: Future[Reply | None]) -> None:
-        if call not in member.calls:  # Its batch has been given to another.
+    def _take_batches(self, member: _Member, call: Future[list[Reply] | None]) -> None:
+        if call not in member.calls:  # Its batches have been given to another.
             return
         if (trouble := call.exception()) is not None:
             self._lose(member, str(trouble))
             return
-        batch, _ = member.calls[call]
-        if (reply := call.result()) is None:
-            self._waiting.append(batch)
+        batches, _ = member.calls[call]
+        if (replies := call.result()) is None:
+            self._waiting.extend(batches)
             self._doubt(member, 0.0)
         else:
-            self._answer(batch, reply)
+            for batch, reply in zip(batches, replies, strict=True):
+                self._answer(batch, reply)
         del member.calls[call]
 
     def _answer(self, batch: _Batch, reply: Reply) -> None:
@@ -212,8 +233,8 @@ class Dispatcher:
 
     def _lose(self, member: _Member, cause: str) -> None:
         self._last_trouble = f". The last trouble: {cause}"
-        calls, member.calls = member.calls, {}
-        for batch, _ in calls.values():
+        lost, member.calls = member.batches(), {}
+        for batch in lost:
             batch.losses += 1
             if batch.losses < _MOST_LOSSES:
                 self._waiting.append(batch)
@@ -248,7 +269,7 @@ class Dispatcher:
     def _give_up(self, fault: BaseException) -> None:
         self._fault = self._fault or fault
         for member in self._members:
-            self._waiting.extend(batch for batch, _ in member.calls.values())
+            self._waiting.extend(member.batches())
             member.calls.clear()
 
     def _stop(self) -> None:
@@ -271,5 +292,10 @@ def _copy_of(error: BaseException) -> BaseException:
 def _running() -> "weakref.WeakSet[Dispatcher]":
     """They must stop before Ray does at exit. Its handler is older, and so runs later."""
     dispatchers: weakref.WeakSet[Dispatcher] = weakref.WeakSet()
-    atexit.register(lambda: [dispatcher.close() for dispatcher in list(dispatchers)])
+
+    @atexit.register
+    def close_all() -> None:
+        for dispatcher in list(dispatchers):
+            dispatcher.close()
+
     return dispatchers

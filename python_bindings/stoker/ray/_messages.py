@@ -69,7 +69,7 @@ class Shipment:
             _plugins.loaded(),
             _as_dali.is_installed(),
             index.memory_budget,
-            index.directory and os.path.abspath(index.directory),
+            None if index.directory is None else os.path.abspath(index.directory),
         )
 
     def unpack(self) -> tuple[_native.Definition, list[ExternalNode]]:

@@ -1,7 +1,6 @@
 """`Pool`, which owns the actors."""
 
 import math
-import numbers
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,7 +29,7 @@ class Pool:
     Args:
         num_actors: How many actors there are. Loaders use those that have started.
         num_threads: Each actor's threads, and the CPUs that it reserves.
-        timeout: The seconds after which an actor that has not returned a batch counts as lost, and
+        timeout: The seconds after which an actor that has not answered a call counts as lost, and
             after which a loader that has no actor fails.
         actor_options: What else Ray's `options` takes, such as `resources`, `runtime_env`,
             `scheduling_strategy` or another `num_cpus`.
@@ -48,7 +47,7 @@ class Pool:
     ) -> None:
         count = _in_range("num_actors", num_actors, _MOST_ACTORS)
         self._threads = _in_range("num_threads", num_threads, _MOST_THREADS)
-        if not isinstance(timeout, numbers.Real) or not 0 < float(timeout) < math.inf:
+        if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
             raise ArgumentError(f"'timeout' must be a positive number of seconds, not {timeout!r}")
         self._timeout = float(timeout)
         self._options = {"num_cpus": self._threads} | _checked_options(actor_options)
@@ -116,7 +115,9 @@ def _start_actors(count: int, options: Mapping[str, Any]) -> list[Any]:
 
     ray = _cluster.library()
     try:
-        kind = ray.remote(StokerActor).options(**options, **_OWN_OPTIONS)
+        # Reporting each call to Ray's dashboard takes time from every batch.
+        chosen = {"enable_task_events": False, **options, **_OWN_OPTIONS}
+        kind = ray.remote(StokerActor).options(**chosen)
         actors = [kind.remote() for _ in range(count)]
     except (TypeError, ValueError) as error:
         raise ArgumentError(f"Ray refuses 'actor_options': {error}") from None

@@ -23,7 +23,7 @@ from stoker import fn
 from stoker.ray import Pool
 
 
-@pytest.mark.parametrize(("depth", "ahead"), [(None, 4), (7, 7)])
+@pytest.mark.parametrize(("depth", "ahead"), [(None, 16), (4, 4), (9, 9)])
 def test_the_queue_is_bounded(pool, tmp_path, depth, ahead):
     dataset = Watched(tmp_path, 1000)
     with watched_loader(pool, dataset, prefetch_queue_depth=depth) as loader:
@@ -99,6 +99,8 @@ def test_another_version_is_refused(pool, monkeypatch):
 
 
 def test_ctrl_c_ends_a_wait_and_loses_nothing(pool, tmp_path):
+    # A shell's background job inherits an order to ignore it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     gate = Gate(tmp_path)
     dataset = Watched(tmp_path, 8, at=0, event=gate)
 

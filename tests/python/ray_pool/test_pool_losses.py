@@ -17,20 +17,20 @@ def indices(batches):
     return [index for batch in batches for index in batch.index.tolist()]
 
 
-def assert_only_lost_batches_were_read_again(dataset, depth=4):
-    """An actor has two batches at most. The next epoch's first are read ahead."""
+def assert_only_lost_batches_were_read_again(dataset, depth=16):
+    """An actor has half of the queue at most. The next epoch's first are read ahead."""
     reads = collections.Counter(dataset.reads())
     again = {index: reads[index] for index in range(4 * depth, len(dataset)) if reads[index] != 1}
     assert again[dataset.at] == 2
     assert set(again.values()) == {2}
-    assert len({index // 4 for index in again}) <= 2
+    assert len({index // 4 for index in again}) <= depth // 2
 
 
 def test_a_killed_actors_batches_are_made_once_more(pool, tmp_path):
     before = processes_of(pool, tmp_path)
-    dataset = Watched(tmp_path, 80, at=41, event=die)
+    dataset = Watched(tmp_path, 200, at=121, event=die)
     with watched_loader(pool, dataset) as loader:
-        assert indices(loader) == list(range(80))
+        assert indices(loader) == list(range(200))
         assert_only_lost_batches_were_read_again(dataset)
         # Its successor joins in.
         wait_until(lambda: any(batch.process[0] not in before for batch in loader))
@@ -46,20 +46,20 @@ def test_an_actor_that_is_killed_while_idle_loses_nothing(pool, tmp_path):
 
 
 def test_a_batch_that_kills_every_actor_fails_alone(pool, tmp_path):
-    dataset = Watched(tmp_path, 60, at=21, event=die, every_time=True)
+    dataset = Watched(tmp_path, 160, at=81, event=die, every_time=True)
     with watched_loader(pool, dataset) as loader:
         batches = iter(loader)
-        assert indices(next(batches) for _ in range(5)) == list(range(20))
+        assert indices(next(batches) for _ in range(20)) == list(range(80))
         with pytest.raises(stoker.Error, match="3 actors in turn were lost"):
             next(batches)
-        assert loader.state_dict()["consumed"] == 20
-        assert indices(batches) == list(range(24, 60))
-    assert dataset.reads().count(21) == 3
+        assert loader.state_dict()["consumed"] == 80
+        assert indices(batches) == list(range(84, 160))
+    assert dataset.reads().count(81) == 3
 
 
 def test_a_stuck_actor_is_replaced(cluster, tmp_path, monkeypatch):
     dataset = Watched(tmp_path, 40, at=21, event=Gate(tmp_path))
-    with Pool(1) as own, watched_loader(own, dataset) as loader:
+    with Pool(1) as own, watched_loader(own, dataset, prefetch_queue_depth=2) as loader:
         batches = iter(loader)
         first = next(batches)
         taken = indices([first, *(next(batches) for _ in range(4))])
