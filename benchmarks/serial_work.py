@@ -24,7 +24,7 @@ import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -99,7 +99,7 @@ def executor_times(take: Take, batches: int) -> dict[str, float]:
     for event in events:
         if event.get("cat") == "executor":
             spans.setdefault(event["name"], []).append(event["args"]["self_us"])
-    times: dict[str, float] = Counter()
+    times: dict[str, float] = defaultdict(float)
     for name, each in spans.items():
         times["set-up" if name == "set up" else "between"] += statistics.median(each)
     return times
