@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace stoker::operators {
 namespace {
@@ -50,11 +51,21 @@ class IoThread {
     if (queue_ != nullptr) {
       queue_->wake();
     }
-    left_.wait_for(lock, kLongestWaitAtExit, [&] { return threads_ == 0; });
+    left_.wait_for(lock, kLongestWaitAtExit, [&] { return running_ == 0; });
+    join_if_none_runs();
   }
 
  private:
+  /// Only a join shows that the TLS library has freed what it keeps for a thread. At exit,
+  /// libstdc++'s `notify_all_at_thread_exit` may have stopped working, and would keep the lock.
+  void join_if_none_runs() {
+    for (; running_ == 0 && !threads_.empty(); threads_.pop_back()) {
+      threads_.back().join();
+    }
+  }
+
   void start() {
+    join_if_none_runs();
     auto queue = std::make_unique<ExchangeQueue>();
     // The TLS library frees its state at exit, and the thread must be gone by then. That library
     // has registered its handler by now, and later handlers run first.
@@ -62,9 +73,9 @@ class IoThread {
       std::atexit([] { per_process<IoThread>().close(); });
     }
     ExchangeQueue* const address = queue.get();
-    std::thread([this, queue = std::move(queue)]() mutable { run(std::move(queue)); }).detach();
+    threads_.emplace_back([this, queue = std::move(queue)]() mutable { run(std::move(queue)); });
     queue_ = address;
-    ++threads_;
+    ++running_;
   }
 
   void run(std::unique_ptr<ExchangeQueue> queue) {
@@ -91,10 +102,9 @@ class IoThread {
     queue->fail_all(kExiting);
     queue.reset();
 
-    std::unique_lock lock(mutex_);
-    --threads_;
-    // Not before the TLS library has freed what it keeps for this thread.
-    std::notify_all_at_thread_exit(left_, std::move(lock));
+    const std::lock_guard lock(mutex_);
+    --running_;
+    left_.notify_all();
   }
 
   /// Returns whether the thread is to go on.
@@ -115,7 +125,9 @@ class IoThread {
   std::vector<std::unique_ptr<Exchange>> arrivals_;
   /// Of the thread that takes arrivals. An earlier one may still be leaving.
   ExchangeQueue* queue_ = nullptr;
-  int threads_ = 0;
+  std::vector<std::thread> threads_;
+  /// Those that will take the lock again.
+  int running_ = 0;
   bool closes_at_exit_ = false;
   bool is_closed_ = false;
 };

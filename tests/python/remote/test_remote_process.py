@@ -146,3 +146,19 @@ resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
 assert read_tar(sys.argv[1] + "/{0..299}.tar") == [b"%d" % index for index in range(300)]
 """
     assert_succeeds_quietly(start(program, server.url))
+
+
+def test_a_program_exits_after_the_network_thread_has_left_and_come_back(server):
+    server.put({"a.jpg": b"a"})
+    program = f"""
+import os, time, numpy, stoker
+def read():
+    print(bytes(stoker.eager.io.file.read(numpy.frombuffer(b"{server.url}/a.jpg", "uint8"))))
+read()
+threads = len(os.listdir("/proc/self/task"))
+while len(os.listdir("/proc/self/task")) == threads:  # For its 20 idle seconds.
+    time.sleep(0.1)
+read()
+"""
+    output = subprocess.check_output([sys.executable, "-c", program], timeout=45)
+    assert output.split() == [b"b'a'"] * 2
