@@ -35,7 +35,7 @@ TEST(Eager, RunsOnDenseStridedAndBatchedData) {
 }
 
 TEST(Eager, ResizesAsTheManualShows) {
-  const Tensor image = eager("constant", {}, {{"value", 0.5}, {"shape", {8, 16, 3}}});
+  const Tensor image = eager("ones", {}, {{"shape", {8, 16, 3}}, {"dtype", "uint8"}});
   const stoker::Tensor small = stoker::eager("resize", {image}, {{"resize_shorter", 64}});
   EXPECT_EQ(small.shape(), (Shape{64, 128, 3}));
 }
