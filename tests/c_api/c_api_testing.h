@@ -55,7 +55,7 @@ inline stoker_tensor output_of(stoker_batch batch, int64_t output = 0) {
 
 inline std::vector<int32_t> elements_of(const stoker_tensor& tensor) {
   const auto* first = static_cast<const int32_t*>(tensor.data);
-  return {first, first + tensor.size_bytes / sizeof(int32_t)};
+  return {first, first + Shape(std::span(tensor.shape, tensor.rank)).volume()};
 }
 
 }  // namespace stoker::testing
