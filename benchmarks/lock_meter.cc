@@ -27,7 +27,10 @@ void acquired() {
 }
 
 void released() {
-  if (depth > 0 && --depth == 0) {
+  if (depth == 0) {
+    return;
+  }
+  if (--depth == 0) {
     nanoseconds += std::chrono::nanoseconds(Clock::now() - held_since).count();
     ++holds;
   }

@@ -117,7 +117,7 @@ def row(name: str, take: Take, batches: int, traced_batches: int, rounds: int) -
     ]
     median = {key: statistics.median(run[key] for run in runs) for key in runs[0]}
     serial = sum(median[part] for part in SERIAL_PARTS)
-    shared = median["whole"] - serial
+    shared = max(median["whole"] - serial, 0.0)  # Some parts are not CPU time, but elapsed.
     parts = " | ".join(f"{median[part]:.1f}" for part in SERIAL_PARTS)
     totals = f"{serial:.1f} | {shared:,.0f} | {shared / serial:,.1f}"
     return f"| {name} | {parts} | {median['holds']:.0f} | {totals} |"
