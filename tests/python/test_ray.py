@@ -37,7 +37,7 @@ def test_on_a_cluster_of_two_nodes(tmp_path):
 
 def test_without_ray_the_error_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
-    with pytest.raises(stoker.Error, match=r"pip install 'stoker\[ray\]'"):
+    with pytest.raises(stoker.Error, match="`pip install ray`"):
         Pool(2)
 
 

@@ -12,8 +12,7 @@ def library() -> Any:
         return importlib.import_module("ray")
     except ImportError as error:
         raise Error(
-            f"stoker.ray needs Ray, which cannot be imported ({error}); run "
-            "`pip install 'stoker[ray]'`"
+            f"stoker.ray needs Ray, which cannot be imported ({error}); run `pip install ray`"
         ) from None
 
 
