@@ -36,12 +36,12 @@ class StokerActor:
 
     def greet(self, key: str, version: str, shipment: Sequence[Any]) -> Reply:
         """Opens the loader's pipeline, unless it is open. Only then is `shipment[0]` fetched."""
-        now = time.monotonic()
         guest = self._guests.setdefault(key, _Guest())
-        guest.heard_at = now
+        guest.heard_at = time.monotonic()
         for other_key, other in list(self._guests.items()):
-            if now - other.heard_at > _SILENCE_SECONDS:
-                self.dismiss(other_key)
+            if other.is_silent():
+                self._guests.pop(other_key, None)
+                other.close()
         with guest.changing:
             if guest.delegate is not None or guest.has_left:
                 return Reply()
@@ -50,6 +50,7 @@ class StokerActor:
                 guest.open(_cluster.library().get(shipment[0]), self._python_turn)
             except Exception as error:
                 return Reply().failed(_failure_to_open(error))
+            guest.heard_at = time.monotonic()
         return Reply()
 
     def make(self, key: str, requests: Sequence[Parcel]) -> list[Reply] | None:
@@ -60,8 +61,8 @@ class StokerActor:
         return list(self._makers.map(functools.partial(_make, delegate), requests))
 
     def dismiss(self, key: str) -> None:
-        if (guest := self._guests.pop(key, None)) is not None:
-            guest.close()
+        """The guest is remembered for a while, since this call may overtake its greeting."""
+        self._guests.setdefault(key, _Guest()).close()
 
 
 class _Guest:
@@ -72,6 +73,10 @@ class _Guest:
         self.delegate: _native.Delegate | None = None
         self.heard_at = time.monotonic()
         self.has_left = False
+
+    def is_silent(self) -> bool:
+        """A loader sends no other greeting while its pipeline opens, however long that takes."""
+        return not self.changing.locked() and time.monotonic() - self.heard_at > _SILENCE_SECONDS
 
     def open(self, shipment: Shipment, python_turn: threading.Lock) -> None:
         definition, nodes = shipment.unpack()
@@ -92,12 +97,15 @@ class _Guest:
 
 def _make(delegate: _native.Delegate, request: Parcel) -> Reply:
     results: list[_native.TensorList] = []
-    reply = Reply(warnings=[message for message, _ in _native.take_warnings()])
+    reply = Reply()
     try:
         delegate.make(from_parcel(request), results)
     except BaseException as error:  # A dataset may raise anything.
         reply = reply.failed(error)
-    return reply._replace(results=[to_parcel(result) for result in results])
+    return reply._replace(
+        results=[to_parcel(result) for result in results],
+        warnings=[message for message, _ in _native.take_warnings()],
+    )
 
 
 def _run_python(
