@@ -28,7 +28,7 @@ def measure(
 ) -> tuple[Rates, Profile]:
     file = None if trace is None else os.fsencode(trace)
     _native.TraceSession(file, 1)  # Refuses a bad name now, and writes nothing.
-    with ProgressBar("measuring", is_shown=shows_progress) as bar:
+    with ProgressBar("Measuring", is_shown=shows_progress) as bar:
         run = _Run(pipe, seconds, bar)
         run.go_on(1 - 2 * _MEASURED, queues=1)
         try:

@@ -18,12 +18,13 @@ from .._pipeline import Pipeline
 from .._progress import ProgressBar
 from .._text import counted
 from .._whole_file import write_whole_file
+from . import _findings
 from ._output import Result
 from ._target import IMAGE_PATTERNS, Target
 
 #: After as many bad samples or empty batches, it draws what it has.
 _PATIENCE = 1000
-_REASONS_SHOWN = 5
+_BAD_SAMPLES_SHOWN = 5
 _LONGEST_JPEG_SIDE = 65500
 
 
@@ -37,7 +38,7 @@ def make(target: Target, arguments: argparse.Namespace, file_format: str) -> Res
         _check_numbers(arguments, len(outputs))
         with ProgressBar("Reading", is_shown=arguments.progress) as bar:
             _collect(pipe, outputs, arguments.count, bar)
-        reasons = list(dict.fromkeys(sample.reason for sample in pipe.bad_samples))
+        bad = _findings.met_by(pipe)
         seed = pipe.seed
     if not (count := len(outputs[0].samples)):
         raise ArgumentError(f"{target.name} gave no sample, so there is nothing to draw")
@@ -52,21 +53,21 @@ def make(target: Target, arguments: argparse.Namespace, file_format: str) -> Res
         raise ArgumentError(f"a JPEG file cannot be {max(picture.size):,} pixels long; write a PNG")
     encoded = io.BytesIO()
     picture.save(encoded, file_format, quality=92, subsampling=0, compress_level=3)
-    write_whole_file(arguments.out, encoded.getvalue())
+    write_whole_file(target.path(arguments.out), encoded.getvalue())
 
     data = {
         "out": arguments.out,
         "seed": seed,
         "sources": [cells.source(roles, index) or None for index in range(count)],
         "outputs": [{"kind": role.kind, "notes": role.notes} for role in roles],
-        "bad_samples": reasons,
+        "bad_samples": [finding._asdict() for finding in bad],
     }
     lines = [f"output {role.output.name} is {role.describe()}" for role in roles]
-    lines += [f"skipped: {reason}" for reason in reasons[:_REASONS_SHOWN]]
-    if len(reasons) > _REASONS_SHOWN:
-        lines.append(f"skipped {len(reasons) - _REASONS_SHOWN} more; 'stoker check' lists all")
+    lines += [finding.line() for finding in bad[:_BAD_SAMPLES_SHOWN]]
+    if (others := len(bad) - _BAD_SAMPLES_SHOWN) > 0:
+        lines.append(f"and {counted(others, 'other bad sample')}; 'stoker check' lists all")
     lines.append(f"Drew {counted(count, 'sample')} in {arguments.out}, with the seed {seed}.")
-    return Result(data, lines, found_bad_samples=bool(reasons))
+    return Result(data, lines, found_bad_samples=bool(bad))
 
 
 def _augmented(folder: str, side: int) -> Any:

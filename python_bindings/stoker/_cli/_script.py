@@ -6,7 +6,9 @@ import inspect
 import os
 import re
 import sys
+import warnings
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from .._as_dali import install_as_dali
@@ -16,25 +18,15 @@ from .._pipeline import ARGUMENTS, Pipeline
 
 
 def load(file: str, name: str) -> Any:
-    """Imports the file as a module, beside its neighbours, and finds the dotted `name` in it."""
+    """Imports the file as a module, and finds the dotted `name` in it."""
     if not os.path.isfile(file):
         raise ArgumentError(f'there is no file "{file}"; give the path of a Python file')
     if not all(part.isidentifier() for part in name.split(".")):
         raise ArgumentError(f'name a function after "{file}:"{candidates(file)}')
-    path = Path(file).absolute()
-    # Under its own name, spawned workers can import it too.
-    module_name = path.stem
-    if not module_name.isidentifier() or module_name in {*sys.modules, *sys.stdlib_module_names}:
-        module_name = "_stoker_target"
-    spec = importlib.util.spec_from_file_location(module_name, path)
-    assert spec is not None and spec.loader is not None
-    found: Any = importlib.util.module_from_spec(spec)
-    sys.modules[module_name] = found
-    sys.path.insert(0, str(path.parent))
     sys.argv[:] = [file]
     install_as_dali()
     try:
-        spec.loader.exec_module(found)
+        found: Any = _import(Path(os.path.abspath(file)))
     except SystemExit as exit_:
         raise ArgumentError(
             f'"{file}" called exit({exit_.code!r}) while it was imported; put its main program '
@@ -48,14 +40,58 @@ def load(file: str, name: str) -> Any:
     return found
 
 
+def _import(path: Path) -> ModuleType:
+    """As `python FILE` would find its imports, or if it has relative ones, `python -m`."""
+    imports = (node for node in _parsed(path).body if isinstance(node, ast.ImportFrom))
+    levels = max((node.level for node in imports), default=0)
+    root = path.parents[min(levels, len(path.parents) - 1)]
+    while (root / "__init__.py").is_file() and root != root.parent:
+        root = root.parent
+    sys.path.insert(0, str(root if levels else path.parent))
+    # Last, where their files hide no installed module.
+    sys.path += [str(root), os.getcwd()]
+    return _import_in_package(path, root) if levels else _import_alone(path)
+
+
+def _import_in_package(path: Path, root: Path) -> ModuleType:
+    parts = path.relative_to(root).with_suffix("").parts
+    top = None if any("." in part for part in parts) else importlib.util.find_spec(parts[0])
+    if top is None or str(root / parts[0]) not in (top.submodule_search_locations or ()):
+        raise ArgumentError(
+            f'"{path}" has relative imports, so it must be imported as the module '
+            f"'{'/'.join(parts)}', but a name in that has a dot or is another package's; rename "
+            "it, or use absolute imports"
+        )
+    return importlib.import_module(".".join(parts).removesuffix(".__init__"))
+
+
+def _import_alone(path: Path) -> ModuleType:
+    # Under its own name, spawned workers can import it too.
+    name = path.stem
+    if "." in name or name in {*sys.modules, *sys.stdlib_module_names}:
+        name = "_stoker_target"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec is not None and spec.loader is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def candidates(file: str) -> str:
     """The end of a message, with the names that the file defines. It does not run the file."""
-    try:
-        body = ast.parse(Path(file).read_bytes()).body
-    except (OSError, SyntaxError, ValueError):
-        return ""
+    body = _parsed(Path(file)).body
     names = [node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
     return f"; it defines {', '.join(names)}" if names else ""
+
+
+def _parsed(path: Path) -> ast.Module:
+    """Empty if it is at fault, which importing it reports."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return ast.parse(path.read_bytes())
+    except (OSError, SyntaxError, ValueError):
+        return ast.Module([], [])
 
 
 def call(

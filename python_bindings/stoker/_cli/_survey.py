@@ -4,9 +4,8 @@ import argparse
 import contextlib
 import itertools
 import os
-import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from .. import _native, _tensor_list, fn
 from .._errors import ArgumentError, DataError, forward_native_warnings, warn
@@ -14,7 +13,7 @@ from .._pipeline import Pipeline
 from .._progress import ProgressBar, write_line
 from .._text import printable
 from ..tensors import TensorList
-from ._failures import without_own_lines
+from ._findings import Finding, each_file_once
 from ._parser import positive_integer
 from ._target import IMAGE_PATTERNS, Target
 
@@ -36,39 +35,6 @@ _SAMPLING = frozenset(
         "weights",
     ]
 )
-_OPERATOR = re.compile(r"([\w.]+(?: \(.*?:\d+\))?): (.*)", re.DOTALL)
-_UNREADABLE = re.compile(r'cannot read "(.*?)": (.*)', re.DOTALL)
-
-
-class Finding(NamedTuple):
-    """A bad sample."""
-
-    #: In the dataset, where that is known.
-    index: int | None  # type: ignore[assignment]
-    #: The file or record, if the sample has one.
-    file: str | None
-    operator: str | None
-    reason: str
-
-    @classmethod
-    def parse(cls, index: int | None, message: str) -> "Finding":
-        """Splits a `DataError`'s message: the operator, then perhaps the source, then the cause."""
-        parts = _OPERATOR.match(message := without_own_lines(message))
-        operator, rest = (parts[1], parts[2]) if parts else (None, message)
-        if unreadable := _UNREADABLE.match(rest):
-            return cls(index, unreadable[1], operator, unreadable[2])
-        ends = [found.start() for found in re.finditer(": ", rest)]
-        # A file's own name may have a colon and a space.
-        end = next((end for end in reversed(ends) if os.path.lexists(rest[:end])), None)
-        if end is None and ends and re.match(r"/|\w+://", rest):
-            end = ends[0]
-        if end is None:
-            return cls(index, None, operator, rest)
-        return cls(index, rest[:end], operator, rest[end + 2 :])
-
-    def line(self) -> str:
-        place = "" if self.index is None else f"index {self.index}: "
-        return f"bad {self.file}: {self.reason}" if self.file else f"bad {place}{self.reason}"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -96,6 +62,9 @@ class Survey:
         self._from_images = from_images
         self.good_count = 0
         self.bad: list[Finding] = []
+        #: With repeats, since a reader that is shorter than another starts over.
+        self._bad_count = 0
+        self._has_repeats = False
         #: Whether `--limit` ended it.
         self.is_cut_short = False
         if (arguments.batch_size or 0) > _LARGEST_BATCH:
@@ -110,7 +79,7 @@ class Survey:
 
     @property
     def count(self) -> int:
-        return self.good_count + len(self.bad)
+        return self.good_count + self._bad_count
 
     def __iter__(self) -> Iterator[list[TensorList]]:
         with self._showing_findings_if_stopped(), self._bar, contextlib.closing(self.pipe):
@@ -127,6 +96,8 @@ class Survey:
                 if outputs:
                     yield outputs
         forward_native_warnings()
+        if self._has_repeats:
+            self.bad = each_file_once(self.bad)
         self.bad.sort(key=lambda finding: finding.index or 0)
         if self.count == 0:
             raise ArgumentError("the pipeline gave no samples; check its source")
@@ -165,8 +136,9 @@ class Survey:
             if self._limit is None:
                 warn("the pipeline has no reader, so this lasts until a source ends; see --limit")
             return itertools.count(), self._limit
-        reader = built.reader_names()[0]
-        size = built.describe_reader(reader)["epoch_size"]
+        sizes = {name: built.describe_reader(name)["epoch_size"] for name in built.reader_names()}
+        reader, size = max(sizes.items(), key=lambda named: named[1])
+        self._has_repeats = min(sizes.values()) < size
         return iter(range(built.iterate_by_epoch(reader, "pad"))), min(size, self._limit or size)
 
     def _step(self) -> list[TensorList]:
@@ -174,11 +146,12 @@ class Survey:
             outputs, count = self.pipe._run()
         except DataError:
             # So ends a batch with no good sample, if there is none to stand in as padding either.
-            if self.pipe.bad_sample_count == len(self.bad):
+            if self.pipe.bad_sample_count == self._bad_count:
                 raise
             outputs, count = (), 0
         total, recent = self.pipe._build().bad_samples()
-        new = recent[len(recent) - (total - len(self.bad)) :]
+        new = recent[len(recent) - (total - self._bad_count) :]
+        self._bad_count = total
         self.bad += [Finding.parse(index, message) for _, index, message in new]
         self.good_count += count
         return [_first(output, count) for output in outputs] if count else []

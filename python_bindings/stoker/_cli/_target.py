@@ -53,10 +53,17 @@ class Target:
         self._options = {name: value for name, value in options.items() if value is not None}
         self._function: Any = None
         self._file, _, self._function_name = self.name.rpartition(":")
+        self._start = ""
         if os.path.isdir(self.name) or not self._file.endswith(".py"):
             self.folder = _checked_folder(self.name)
             if self._texts:
                 raise ArgumentError("--arg is for a function, but the target is a folder")
+        else:
+            self._start = os.getcwd()
+
+    def path(self, given: str) -> str:
+        """A path from the command line, which still holds if the user's file changes folder."""
+        return given and os.path.join(self._start, given)
 
     def pipeline(self, for_folder: Callable[[str], Any], **options: Any) -> Pipeline:
         """A new pipeline. The user's function may have built it.

@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import fn
 from .._text import counted
-from . import _bench_diagnosis, _bench_run, _parser
+from . import _bench_diagnosis, _bench_run, _findings, _parser
 from ._bench_profile import Cost, Profile
 from ._output import Result
 from ._target import IMAGE_PATTERNS, Target
@@ -39,10 +39,9 @@ def run(target: Target, arguments: argparse.Namespace) -> Result:
         {"on_error": "skip", "max_bad_samples": 2**62} if target.folder else {}
     )
     with contextlib.closing(target.pipeline(_training, **options)) as pipe:
-        rates, profile = _bench_run.measure(
-            pipe, arguments.seconds, arguments.trace, arguments.progress
-        )
-        bad_samples = {sample.index: sample.reason for sample in pipe.bad_samples}
+        trace = arguments.trace and target.path(arguments.trace)
+        rates, profile = _bench_run.measure(pipe, arguments.seconds, trace, arguments.progress)
+        bad_samples = _findings.met_by(pipe)
     totals = [total._replace(line=_shown(total.line, target)) for total in profile.totals]
     profile = dataclasses.replace(profile, totals=totals)
 
@@ -61,6 +60,7 @@ def run(target: Target, arguments: argparse.Namespace) -> Result:
         "operators": [_cost_as_data(cost) for cost in profile.costs()],
         "bottleneck": dataclasses.asdict(bottleneck),
         "notes": notes,
+        "bad_samples": [finding._asdict() for finding in bad_samples],
     }
     lines = [
         *_heading(target, rates, profile),

@@ -11,8 +11,9 @@ from pathlib import Path
 from .. import fn, jpeg_index
 from .._errors import ArgumentError, Error, StokerWarning
 from .._text import counted
+from ._findings import Finding
 from ._output import Result
-from ._survey import Finding, Survey
+from ._survey import Survey
 from ._survey import add_arguments as add_survey_arguments
 from ._target import Target
 
@@ -32,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(target: Target, arguments: argparse.Namespace) -> Result:
+    if arguments.directory == "":
+        raise ArgumentError("--directory is empty; give a path")
+    given = arguments.directory and target.path(os.path.expanduser(arguments.directory))
     # `build` makes no pixels, but cannot reach what only a reader can.
     survey = None
     if target.folder is None or not os.path.isdir(target.folder) or arguments.limit:
@@ -39,7 +43,7 @@ def run(target: Target, arguments: argparse.Namespace) -> Result:
     # Only now, since the target's file may have set a directory of its own.
     jpeg_index.configure(memory_budget=0)
     with _failing_if_unwritable():
-        directory = _choose_directory(arguments.directory)
+        directory = _choose_directory(given)
         jpeg_index.configure(directory=directory)
         before = jpeg_index.status()
         count, bad = _index_folder(target, arguments) if survey is None else _run_through(survey)
@@ -68,8 +72,6 @@ def run(target: Target, arguments: argparse.Namespace) -> Result:
 
 
 def _choose_directory(given: str | None) -> Path:
-    if given == "":
-        raise ArgumentError("--directory is empty; give a path")
     caches = os.environ.get("XDG_CACHE_HOME", "")
     usual = Path(caches if os.path.isabs(caches) else "~/.cache", "stoker", "jpeg-index")
     return Path(os.path.expanduser(given or jpeg_index.status().directory or usual)).absolute()

@@ -101,6 +101,21 @@ def test_a_function_is_checked_on_all_of_its_data(photos, sampling):
     assert result["bad_samples"][0]["operator"].endswith("job.py:8)")
 
 
+@pytest.mark.parametrize("order", ["few, many", "many, few"])
+def test_readers_of_different_lengths_are_both_read_to_the_end(photos, order):
+    truncate(photos[1])
+    truncate(photos[11])
+    target = write_job(f"""
+        few, many = {list(map(str, photos[:3]))}, {list(map(str, photos[3:]))}
+
+        @pipeline_def(batch_size=2)
+        def graph():
+            return [fn.decoders.image(fn.readers.file(files=each)[0]) for each in ({order})]
+    """)
+    result = json_of("check", target, code=1)
+    assert (result["samples"], sorted(bad_files(result))) == (9, [str(photos[1]), str(photos[11])])
+
+
 def test_a_dataset_names_its_bad_samples_by_index():
     target = write_job("""
         class Odd:

@@ -8,11 +8,12 @@ import resource
 import signal
 import struct
 import subprocess
+import sys
 import termios
 from pathlib import Path
 
 import pytest
-from cli_support import COMMAND, error_of, in_own_process, json_of, text_of, write_job
+from cli_support import COMMAND, error_of, in_own_process, json_of, text_of, truncate, write_job
 
 import stoker
 from stoker._whole_file import whole_file
@@ -96,6 +97,88 @@ def make(root: str, batch_size, num_threads, device_id):
     result = in_own_process("check", "job.py:make", "--arg", "root=2024", "--json")
     assert (result.returncode, json.loads(result.stdout)["samples"]) == (0, 12)
     assert "from Python\nfrom native code" in result.stderr
+
+
+def write_files(sources):
+    for name, source in sources.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(source)
+
+
+# Unlike `python -m stoker`, it does not begin with the current folder on its path.
+INSTALLED_COMMAND = """
+import sys
+from stoker._cli import main
+
+if __name__ == "__main__":
+    sys.exit(main())
+"""
+
+COUNTING = """
+from stoker import fn, pipeline_def
+
+class Numbers:
+    def __len__(self):
+        return SIZE
+
+    def __getitem__(self, index):
+        return index
+
+@pipeline_def(py_num_workers=1, py_start_method="spawn")
+def graph():
+    return fn.readers.dataset(Numbers())
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "imports", "others"),
+    [
+        ("src/my-job.py", "from sizes import SIZE", ["src/sizes.py"]),
+        ("src/job.py", "from sizes import SIZE", ["sizes.py"]),
+        ("src/app/job.py", "from app import SIZE", ["src/app/__init__.py"]),
+        ("src/app/app.py", "from .sizes import SIZE", ["src/app/sizes.py"]),
+        ("app/data/job.py", "from .. import SIZE", ["app/__init__.py"]),
+        ("app/__init__.py", "from .sizes import SIZE", ["app/sizes.py"]),
+    ],
+)
+def test_a_file_and_its_workers_find_its_imports(file, imports, others):
+    write_files({file: imports + COUNTING} | dict.fromkeys(others, "SIZE = 7"))
+    write_files({"bin/command": INSTALLED_COMMAND})
+    command = [sys.executable, "bin/command", "check", f"{file}:graph"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.stdout == "Checked 7 samples: 0 bad.\n", result.stderr
+
+
+@pytest.mark.parametrize("folder", ["json", "app-1.0"])
+def test_a_package_that_cannot_have_its_name_is_explained(folder):
+    write_files({f"{folder}/job.py": "from . import sizes"})
+    assert "use absolute imports" in error_of("check", f"{folder}/job.py:graph")
+
+
+@pytest.mark.parametrize(
+    "words", ["preview --out made", "index --directory made", "bench --seconds 0.01 --trace made"]
+)
+def test_paths_hold_if_the_file_changes_folder(photos, tmp_path, words):
+    target = write_job("""
+        import os
+
+        os.chdir("photos")
+
+        @pipeline_def(batch_size=2)
+        def graph():
+            return fn.decoders.image(fn.readers.file(file_root=".")[0])
+    """)
+    json_of(*words.split(), target)
+    assert (tmp_path / "made").exists()
+
+
+def test_every_command_reports_a_bad_sample_alike(photos):
+    truncate(photos[3])
+    commands = ["check", "stats", "preview", "bench --seconds 0.01", "index --limit 12"]
+    for words in commands:
+        (bad,) = json_of(*words.split(), "photos", code=1)["bad_samples"]
+        assert list(bad) == ["index", "file", "operator", "reason"]
+        assert (bad["index"], bad["file"]) == (3, str(photos[3]))
 
 
 @pytest.mark.parametrize(("number", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])

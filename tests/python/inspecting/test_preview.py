@@ -66,8 +66,8 @@ def test_bad_files_are_named_once_and_the_rest_are_drawn(photos, tmp_path):
     (photos / "red" / "text.jpg").write_text("no image")
     code, data = command(photos, "--out", tmp_path / "sheet.png", "--count=6", "--size=16")
     assert (code, len(data["sources"])) == (1, 6)
-    (reason,) = data["bad_samples"]
-    assert "text.jpg" in reason
+    (bad,) = data["bad_samples"]
+    assert (bad["index"], bad["file"]) == (2, str(photos / "red" / "text.jpg"))
     assert (tmp_path / "sheet.png").exists()
 
 
