@@ -15,22 +15,34 @@ sys.path.append(str(HERE.parent))
 import stored_caches  # noqa: E402
 from stored_datasets import write_datasets  # noqa: E402
 from stored_graph import run_once  # noqa: E402
+from stored_operators import first_batch  # noqa: E402
 from stored_runs import RUNS  # noqa: E402
 
 import stoker  # noqa: E402
 
 
+def load(name):
+    """Each node holds the path of the line that made it, so a graph is loaded by its bare name."""
+    module = {"__name__": name}
+    exec(compile((HERE / f"{name}.py").read_text(), f"{name}.py", "exec"), module)
+    return module
+
+
 def record_pipelines(folder):
-    # Each node holds the path of the line that made it, so the graph is loaded by its bare name.
-    os.chdir(HERE)
-    module = {"__name__": "stored_graph"}
-    exec(compile(Path("stored_graph.py").read_text(), "stored_graph.py", "exec"), module)
+    module = load("stored_graph")
     pipes = {device: module["stored_pipeline"](device) for device in ["cpu", "gpu"]}
     for device, pipe in pipes.items():
         pipe.serialize(filename=folder / f"{device}.pipeline")
     os.chdir(folder / "data")
     draws = [run_once(pipes["cpu"]) for _ in range(4)]
     (folder / "pipeline_draws.json").write_text(json.dumps(draws) + "\n")
+
+
+def record_operators(folder):
+    os.chdir(folder / "data")
+    pipe, names = load("stored_operators")["operators_pipeline"]()
+    pipe.serialize(filename=folder / "operators.pipeline")
+    (folder / "operator_outputs.json").write_text(json.dumps(first_batch(pipe, names)) + "\n")
 
 
 def record_checkpoints(folder):
@@ -49,8 +61,7 @@ def record_caches(folder):
     stoker.jpeg_index.build("photos", progress=False)
     stoker.jpeg_index.configure(directory=None)
     with stored_caches.serving(scans=folder / "scans"):
-        stored_caches.read_members()
-        stored_caches.read_records()
+        stored_caches.read_shards()
     with stored_caches.serving(blocks=folder / "remote-cache"):
         stored_caches.read_records()
 
@@ -61,6 +72,7 @@ def main():
         sys.exit(f"{folder} exists, and a release's samples never change; give a new version")
     write_datasets(folder / "data")
     record_pipelines(folder)
+    record_operators(folder)
     record_checkpoints(folder)
     record_caches(folder)
 

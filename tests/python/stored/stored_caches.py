@@ -13,13 +13,14 @@ from stoker import Loader, fn
 
 # No such host can exist. The test's own server answers for it, as a proxy.
 SITE = "http://stored.invalid"
+SHARDS = ["members.tar.gz", "records.tfrecord", "records.rec"]
 
 
 @contextlib.contextmanager
 def serving(scans="", blocks=""):
     """Serves the working directory's shards, with these folders as the caches."""
     with FaultyServer() as server:
-        server.put({n: Path(n).read_bytes() for n in ["members.tar.gz", "records.tfrecord"]})
+        server.put({name: Path(name).read_bytes() for name in SHARDS})
         variables = {
             "http_proxy": server.url,
             "STOKER_SCAN_CACHE_DIRECTORY": str(scans),
@@ -41,3 +42,11 @@ def read_members():
 def read_records():
     path = f"{SITE}/records.tfrecord"
     return _read(lambda: fn.readers.tfrecord(path=path, features=FEATURES)["bytes"])
+
+
+def read_record_io():
+    return _read(lambda: fn.readers.mxnet(path=f"{SITE}/records.rec")[0])
+
+
+def read_shards():
+    return read_members(), read_records(), read_record_io()

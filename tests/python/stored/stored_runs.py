@@ -7,6 +7,7 @@ function that gives its checkpoint.
 import functools
 import itertools
 import json
+import random
 
 import numpy as np
 from stored_datasets import SIZE
@@ -32,6 +33,21 @@ def draw(**arguments):
     return fn.random.uniform(range=[0, 1000], dtype=types.INT32, **arguments)
 
 
+def two_orders():
+    """Readers with seeds of their own do not share an order."""
+    return numbers(seed=1, **SHUFFLED) * 10 + numbers(seed=2, **SHUFFLED)
+
+
+class PythonDraws:
+    """A dataset whose own code uses the generators that Stoker seeds."""
+
+    def __len__(self):
+        return SIZE
+
+    def __getitem__(self, _):
+        return np.int64([random.getrandbits(20), np.random.randint(2**20)])
+
+
 READERS = {
     "folder": photos,
     "zip": lambda: fn.readers.file(file_root="classes.zip", **SHUFFLED)[1],
@@ -53,6 +69,16 @@ READERS = {
     "balance": lambda: photos(balance_classes=True),
     "buckets": lambda: numbers(sample_lengths=[4, 9, 1, 5, 2, 8, 3], max_tokens=10, **SHUFFLED),
     "mix": lambda: fn.readers.mix(numbers(3), numbers(9), weights=[2, 1], **SHUFFLED),
+    "python_draws": lambda: fn.readers.dataset(PythonDraws(), num_outputs=1, **SHUFFLED),
+    "after_epoch": lambda: numbers(shuffle_after_epoch=True),
+    "shuffle_seed": lambda: numbers(shuffle_seed=4, **SHUFFLED),
+    "two_orders": two_orders,
+    "one_shard": lambda: numbers(20, num_shards=3, shard_id=2, stick_to_shard=True),
+    "few_blocks": lambda: numbers(30, shuffle_block_size=4, shuffle_block_count=2, **SHUFFLED),
+    "split_seed": lambda: numbers(20, split=[0, 0.5], split_seed=6),
+    "windows": lambda: numbers(
+        20, sample_lengths=np.arange(20) * 7 % 11 + 1, max_length=9, bucket_window=3, **SHUFFLED
+    ),
 }
 
 
@@ -103,7 +129,7 @@ def pipeline_run(checkpoint):
     return steps, lambda: json.loads(pipe.checkpoint())
 
 
-def iterator_run(checkpoint):
+def iterator_run(policy, checkpoint):
     def graph():
         return photos(name="photos"), draw()
 
@@ -111,7 +137,7 @@ def iterator_run(checkpoint):
         build(graph, checkpoint=checkpoint and json.dumps(checkpoint)),
         ["labels", "draws"],
         reader_name="photos",
-        last_batch_policy=LastBatchPolicy.PARTIAL,
+        last_batch_policy=policy,
         auto_reset=True,
     )
     steps = ([field.tolist() for field in step.values()] for (step,) in _epochs(iterator))
@@ -122,5 +148,7 @@ RUNS = {
     **{f"loader_{name}": functools.partial(reader_run, read) for name, read in READERS.items()},
     "loader_source": source_run,
     "pipeline": pipeline_run,
-    "iterator": iterator_run,
+    "iterator": functools.partial(iterator_run, LastBatchPolicy.PARTIAL),
+    "iterator_drop": functools.partial(iterator_run, LastBatchPolicy.DROP),
+    "iterator_fill": functools.partial(iterator_run, LastBatchPolicy.FILL),
 }

@@ -9,16 +9,21 @@ from pathlib import Path
 import pytest
 from jpeg_index.index_support import contents, decode_and_check
 from remote.faulty_server import Answer
-from stored_caches import read_members, read_records, serving
+from stored_caches import read_records, read_shards, serving
 from stored_datasets import SIZE, member, record
 from stored_graph import run_once
+from stored_operators import first_batch, operators_pipeline
 from stored_runs import RUNS
 
 import stoker
-from stoker import ArgumentError, Pipeline, jpeg_index
+from stoker import ArgumentError, Pipeline, _native, jpeg_index
 
+API = Path(__file__).parents[1] / "api" / "public_api.txt"
 MEMBERS = [member(index) for index in range(SIZE)]
 RECORDS = [record(index) for index in range(SIZE)]
+SHARDS = (MEMBERS, RECORDS, [bytes([index]) for index in range(SIZE)])
+#: The stored graph asks for features that the records lack, to get their defaults.
+lacks_features = pytest.mark.filterwarnings("ignore:.*none of the records tried")
 
 
 def files_in(folder):
@@ -41,6 +46,33 @@ def test_a_serialized_pipeline_gives_the_same_batches(release):
     assert (pipe.max_batch_size, pipe.num_threads, pipe.seed) == (4, 3, -5)
     assert [run_once(pipe) for _ in draws] == draws
     assert pipe.epoch_size("photos") == 5
+
+
+def check_outputs(release, found):
+    for name, stored in json.loads((release / "operator_outputs.json").read_text()).items():
+        assert found[name] == pytest.approx(stored, rel=1e-5, abs=1e-5), name
+
+
+@lacks_features
+def test_stored_operators_give_the_same(release):
+    names = json.loads((release / "operator_outputs.json").read_text())
+    pipe = Pipeline.deserialize(filename=release / "operators.pipeline")
+    check_outputs(release, first_batch(pipe, names))
+
+
+@lacks_features
+def test_the_same_program_draws_the_same(release):
+    check_outputs(release, first_batch(*operators_pipeline()))
+
+
+def test_every_random_operator_is_in_the_stored_graph():
+    schemas = map(_native.describe_operator, _native.operator_names())
+    random = {schema["name"] for schema in schemas if schema["is_random"]}
+    built_in = {line.split()[0].removeprefix("stoker.fn.") for line in API.read_text().splitlines()}
+    # What readers draw is in the checkpoints' runs.
+    expected = {name for name in random & built_in if not name.startswith("readers.")}
+    assert "mixup" in expected
+    assert expected - set(operators_pipeline()[1]) == set()
 
 
 def test_a_later_serialized_pipeline_is_refused(release):
@@ -95,7 +127,7 @@ def test_scans_are_not_made_again(release, tmp_path):
     scans = shutil.copytree(release / "scans", tmp_path / "scans")
     before = files_in(scans)
     with serving(scans=scans):
-        assert (read_members(), read_records()) == (MEMBERS, RECORDS)
+        assert read_shards() == SHARDS
     assert files_in(scans) == before
 
 
@@ -104,8 +136,8 @@ def test_a_later_scan_is_made_again(release, tmp_path):
     for path in scans.iterdir():
         path.write_bytes(re.sub(rb"^stoker scan \d+", b"stoker scan 99", path.read_bytes()))
     with serving(scans=scans):
-        assert (read_members(), read_records()) == (MEMBERS, RECORDS)
-    assert [b"scan 99" in path.read_bytes() for path in scans.iterdir()] == [False, False]
+        assert read_shards() == SHARDS
+    assert [b"scan 99" in path.read_bytes() for path in scans.iterdir()] == [False] * len(SHARDS)
 
 
 def test_cached_blocks_are_not_fetched_again(release, tmp_path):
