@@ -68,19 +68,20 @@ class DALIImageType(NamedValue):
 _DTYPES_BY_NAME = {dtype._native_name(): dtype for dtype in DALIDataType if dtype >= 0}
 
 
-def to_dali_type(dtype: Any) -> DALIDataType:
+def to_dali_type(framework_type: Any) -> DALIDataType:
     """The Stoker dtype for a dtype of NumPy, PyTorch or Stoker, or for its name."""
-    if isinstance(dtype, DALIDataType):
-        return dtype
-    name = np.dtype(dtype).name if isinstance(dtype, type | np.dtype) else str(dtype)
+    if isinstance(framework_type, DALIDataType):
+        return framework_type
+    is_numpy = isinstance(framework_type, type | np.dtype)
+    name = np.dtype(framework_type).name if is_numpy else str(framework_type)
     if (found := _DTYPES_BY_NAME.get(name.removeprefix("torch."))) is None:
         raise ArgumentError(f"the dtype {name} is not one of {', '.join(_DTYPES_BY_NAME)}")
     return found
 
 
-def to_numpy_type(dtype: DALIDataType) -> type[np.generic]:
+def to_numpy_type(dali_type: DALIDataType) -> type[np.generic]:
     """NumPy's scalar type for a Stoker dtype."""
-    if dtype in (DALIDataType.NO_TYPE, DALIDataType.BFLOAT16):
-        raise ArgumentError(f"NumPy has no type for {dtype}; convert the data or use DLPack")
-    scalar_type: type[np.generic] = np.dtype(DALIDataType(dtype)._native_name()).type
+    if dali_type in (DALIDataType.NO_TYPE, DALIDataType.BFLOAT16):
+        raise ArgumentError(f"NumPy has no type for {dali_type}; convert the data or use DLPack")
+    scalar_type: type[np.generic] = np.dtype(DALIDataType(dali_type)._native_name()).type
     return scalar_type

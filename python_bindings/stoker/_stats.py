@@ -1,15 +1,17 @@
 """What a loader and a pipeline report about the data that they delivered."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 
-class BadSample(NamedTuple):
+@dataclass(frozen=True)
+class BadSample:
     """A sample that `on_error` skipped or substituted."""
+
+    __module__ = "stoker"
 
     epoch: int
     #: In the dataset.
-    index: int  # type: ignore[assignment]
+    index: int
     #: The message that its `DataError` would have had.
     reason: str
 

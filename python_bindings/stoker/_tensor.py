@@ -31,12 +31,23 @@ def dlpack_device(gpu_index: int | None) -> tuple[int, int]:
 
 def check_place(kind: str, gpu_index: int | None) -> None:
     """Refuses data that is not where the class called `kind` keeps it."""
+    if not kind.endswith("PU"):
+        raise ArgumentError(f"{kind} is only a base class; make a {kind}CPU or a {kind}GPU")
     if kind.endswith("GPU") != (gpu_index is not None):
         place = _devices.name(gpu_index)
         fitting, target = ("CPU", "gpu") if gpu_index is None else ("GPU", "cpu")
         raise ArgumentError(
             f"the data is on {place}, so it cannot be a {kind}; use {kind[:-3]}{fitting}(data)"
             f'.to("{target}")'
+        )
+
+
+def check_device_id(device_id: int, found: int) -> None:
+    """The data says which GPU it is on, so `device_id` can only agree."""
+    if device_id not in (-1, found):
+        raise ArgumentError(
+            f"'device_id' is {device_id!r:.80}, but the data is on gpu:{found}; leave it out, and "
+            "move the data with to()"
         )
 
 
@@ -51,7 +62,8 @@ def _rebuild(values: npt.NDArray[Any], dtype: DALIDataType, layout: str, device:
 class Tensor(_native.Tensor):
     """What `TensorCPU` and `TensorGPU` share."""
 
-    _kind: str
+    __module__ = "stoker.tensors"
+    _kind = "Tensor"
     reinterpret = _absent.Attribute("tensors.Tensor.reinterpret")
 
     def __init__(self, data: Any, layout: str | None = None, is_pinned: bool = False) -> None:
@@ -250,6 +262,11 @@ class TensorGPU(Tensor):
     __module__ = "stoker.tensors"
     _kind = "TensorGPU"
     stream = _absent.Attribute("tensors.TensorGPU.stream")
+
+    def __init__(self, data: Any, layout: str | None = None, device_id: int = -1) -> None:
+        """Shares the memory of an array, unless that is strided. `device_id` is its GPU, or -1."""
+        super().__init__(data, layout)
+        check_device_id(device_id, self.device_id())
 
     @staticmethod
     def empty(

@@ -40,8 +40,9 @@ def borrow(data: Any, layout: str | None = None, stream: int | None = None) -> _
 class TensorList:
     """What `TensorListCPU` and `TensorListGPU` share."""
 
+    __module__ = "stoker.tensors"
     __slots__ = ("__weakref__", "_list")
-    _kind: str
+    _kind = "TensorList"
     reinterpret = _absent.Attribute("tensors.TensorList.reinterpret")
     reset = _absent.Attribute("tensors.TensorList.reset")
 
@@ -205,6 +206,14 @@ class TensorListGPU(TensorList):
     __slots__ = ()
     _kind = "TensorListGPU"
     stream = _absent.Attribute("tensors.TensorListGPU.stream")
+
+    def __init__(self, data: Any, layout: str | None = None, device_id: int = -1) -> None:
+        """Shares the memory of a list of samples, or of an array with samples along axis 0.
+
+        `device_id` is their GPU, or -1.
+        """
+        super().__init__(data, layout)
+        _tensor.check_device_id(device_id, self.device_id())
 
     def device_id(self) -> int:
         return self.__dlpack_device__()[1]

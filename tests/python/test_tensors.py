@@ -8,7 +8,7 @@ import torch
 from support import build
 
 from stoker import ArgumentError, fn, types
-from stoker.tensors import TensorCPU, TensorListCPU
+from stoker.tensors import Tensor, TensorCPU, TensorList, TensorListCPU
 
 DTYPES = ["bool", "float16", "float32", "float64"]
 DTYPES += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -108,3 +108,9 @@ def test_a_numpy_view_outlives_a_resize():
     tensor.resize(2**23)
     np.asarray(tensor)[:] = 2
     assert view.sum() == 2**22
+
+
+@pytest.mark.parametrize("base", [Tensor, TensorList])
+def test_a_base_class_names_those_to_make(base):
+    with pytest.raises(ArgumentError, match=f"make a {base.__name__}CPU or"):
+        base(np.zeros((2, 2)))

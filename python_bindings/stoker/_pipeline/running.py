@@ -22,9 +22,8 @@ class Running(Building):
     @property
     def bad_samples(self) -> list[BadSample]:
         """The last 1,000 samples that were skipped or substituted in delivered batches."""
-        return (
-            [] if self._built is None else list(map(BadSample._make, self._built.bad_samples()[1]))
-        )
+        recent = [] if self._built is None else self._built.bad_samples()[1]
+        return [BadSample(*each) for each in recent]
 
     @property
     def bad_sample_count(self) -> int:

@@ -28,7 +28,7 @@ for number, line in enumerate(sys.argv[1:]):
 def current(folder):
     """`folder` is empty, and takes what the command reads and writes."""
     parts = [python_interface.describe(), _flags(), _json_keys(folder), _variables()]
-    parts += [_c_api(), _headers()]
+    parts += [_c_api(), _headers(), _cmake_package()]
     return {name: list(traits) for part in parts for name, traits in part}
 
 
@@ -94,9 +94,8 @@ def _variables():
         p for layer in layers for end in ("cc", "py") for p in (ROOT / layer).rglob(f"*.{end}")
     ]
     read = found(r'"(STOKER_\w+)"', sources)
-    pages = set(ROOT.glob("docs/*.md")) - {
-        ROOT / "docs" / "gpu-testing.md"
-    }  # That is for developers.
+    for_developers = {"contributing.md", "gpu-testing.md"}
+    pages = [page for page in ROOT.glob("docs/*.md") if page.name not in for_developers]
     return [(f"variable {name}", []) for name in read & found(r"STOKER_\w+", pages)]
 
 
@@ -127,3 +126,12 @@ def _headers():
         yield f"header stoker/{Path(path).name}", ["entry"]
     for path in lists["PROMISED"].split():
         yield f"header stoker/{path}", ["declarations"]
+
+
+def _cmake_package():
+    files = [ROOT / "cmake" / name for name in ("StokerConfig.cmake.in", "StokerPlugin.cmake")]
+    text = "".join(path.read_text() for path in files)
+    yield from (
+        (f"CMake {name}", ["target"]) for name in re.findall(r"library\((Stoker::\w+)", text)
+    )
+    yield from ((f"CMake {name}", ["function"]) for name in re.findall(r"function\((\w+)", text))

@@ -15,12 +15,16 @@ from inspect import Parameter
 import operator_catalog
 
 import stoker
+from stoker import _native
+from stoker._options import HINTS
 
 GENERATED = ("stoker.fn", "stoker.eager", "stoker.ops")
 _PLAIN = (bool, int, float, str, bytes, type(None), type(...))
 _PACKAGE = os.path.dirname(stoker.__file__) + os.sep
 #: Only Stoker makes these, so that it may give them more members.
-_RESULTS = {"BadFile", "BuildReport", "DataNode", "LoaderStats", "Status"}
+_RESULTS = {"BadFile", "BadSample", "BuildReport", "DataNode", "LoaderStats", "Status"}
+#: Nothing makes these.
+_BASES = {"Tensor", "TensorList"}
 #: Programs do not call these, or may not rely on what they give.
 _UNPROMISED = re.compile(
     r"__(init|post_init|new|del|getattr|setattr|dir|repr|str|reduce|[gs]etstate).*"
@@ -48,6 +52,9 @@ def exported(name, module):
 def describe():
     public = modules()
     yield "stoker.__version__", []
+    # These have no place in a signature.
+    yield from ((f"stoker.pipeline.Pipeline({hint})", ["default None"]) for hint in HINTS)
+    yield "stoker.pipeline_def(enable_conditionals)", ["default False"]
     values = {
         f"{name}.{key}": getattr(module, key)
         for name, module in public.items()
@@ -62,7 +69,9 @@ def describe():
         value = values[path]
         if path in operators:
             yield from _operator(path, operators[path])
-        elif path.startswith(GENERATED[1:]) and path != "stoker.ops.Compose":
+        elif path.startswith("stoker.eager."):
+            yield from _eager(path, value, operators.get(path.replace(".eager.", ".fn.", 1)))
+        elif path.startswith("stoker.ops.") and path != "stoker.ops.Compose":
             yield path, []  # Its arguments are those of its function in `fn`.
         elif inspect.isclass(value) or id(value) in first_names:
             first = first_names.setdefault(id(value), path)
@@ -77,13 +86,30 @@ def _is_home(path, value):
 
 def _operator(path, op):
     outputs = [f"output {at}: {name}" for at, (name, _) in enumerate(op.outputs)]
-    yield path, ["operator", *outputs]
+    yield path, ["operator", *_devices(op.path), *outputs]
     for at, p in enumerate(op.parameters):
         name, traits = _parameter(at, p.name, p.kind, p.default)
         if alias := re.fullmatch(r"(Bool|Int|Float|Text|Array)(s?)", p.annotation):
             traits += [alias[1].lower(), *["list"] * bool(alias[2])]
         traits += [f"choice {each}" for each in dict.fromkeys(re.findall(r'"(\w+)"', p.annotation))]
         yield f"{path}({name})", traits + ["per sample"] * p.is_per_sample
+
+
+def _devices(name):
+    """Beside the CPU."""
+    if name not in _native.operator_names():
+        return []
+    schema = _native.describe_operator(name)
+    return ["on a GPU"] * schema["runs_on_gpu"] + ["mixed"] * schema["allows_mixed"]
+
+
+def _eager(path, function, op):
+    """Leaves out the arguments that it shares with its function in `fn`."""
+    yield path, []
+    shared = {f"{path}({p.name})" for p in op.parameters} if op else set()
+    for name, traits in _parameters(path, function):
+        if not op or (name not in shared and re.search(r"\([a-z]", name)):
+            yield name, traits
 
 
 def _value(path, value):
@@ -103,7 +129,7 @@ def _class(path, cls):
         base.__name__
         for base in cls.__mro__[1:-1]
         if not any(part.startswith("_") for part in [*base.__module__.split("."), base.__name__])
-        and base.__name__ != "ReprEnum"
+        and base.__name__ not in ("ReprEnum", "pybind11_object")
     ]
     yield path, ["class", *(f"a kind of {name}" for name in bases)]
     if issubclass(cls, enum.Enum):
@@ -114,7 +140,7 @@ def _class(path, cls):
     yield from ((f"{path}.{name}", ["attribute"]) for name in fields if not name.startswith("_"))
     yield from ((f"{path}.{name}", ["attribute"]) for name in _instance_attributes(cls))
     is_own = any({"__init__", "_fields"} & vars(base).keys() for base in _own_bases(cls))
-    if is_own and cls.__name__ not in _RESULTS:
+    if is_own and cls.__name__ not in _RESULTS | _BASES:
         yield from _parameters(path, cls)
     members = {name: value for base in _own_bases(cls)[::-1] for name, value in vars(base).items()}
     for name, member in members.items():

@@ -27,7 +27,7 @@ def test_a_mixed_decoder_deals_with_bad_samples_as_the_cpu_does(tmp_path, on_err
     def read(device, threads):
         pipe = thumbnails(paths, device, batch_size=4, num_threads=threads, on_error=on_error)
         loader = Loader(pipe, ["images", "labels"])
-        return list(loader), [sample[:2] for sample in loader.bad_samples]
+        return list(loader), [(x.epoch, x.index) for x in loader.bad_samples]
 
     expected, _ = read("cpu", 1)
     for threads in (1, 4):

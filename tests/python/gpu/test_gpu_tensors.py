@@ -116,3 +116,11 @@ def test_numpy_is_told_to_call_as_cpu(make, convert):
 def test_misuse_is_explained(use, error, message):
     with pytest.raises(error, match=message):
         use()
+
+
+@pytest.mark.parametrize("kind", [TensorGPU, TensorListGPU])
+def test_a_device_id_must_be_that_of_the_data(kind):
+    data = on_gpu(RAGGED[1])
+    assert kind(data, device_id=0).device == kind(data, None, -1).device == "gpu:0"
+    with pytest.raises(ArgumentError, match="'device_id' is 1, but the data is on gpu:0"):
+        kind(data, device_id=1)

@@ -73,7 +73,7 @@ def test_threads_batch_size_and_resuming_change_nothing(photos, on_error):
         batches = [batch for _, batch in zip(range(stop), first, strict=False)]
         second.load_state_dict(first.state_dict())
         found = [index for batch in checked([*batches, *second, *second], good) for index in batch]
-        return found, {sample[:2] for sample in first.bad_samples + second.bad_samples}
+        return found, {(x.epoch, x.index) for x in first.bad_samples + second.bad_samples}
 
     expected = read(0, num_threads=1)
     assert read(2, num_threads=4, prefetch_queue_depth=4) == expected

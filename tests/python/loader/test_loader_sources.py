@@ -171,7 +171,7 @@ def test_skipped_samples_keep_their_numbers(tmp_path):
         batches = list(loader)
         assert [batch.indices.tolist() for batch in batches] == [[0, 2], [3, 5], [6]]
         assert all(np.array_equal(batch.images, good[batch.indices]) for batch in batches)
-    assert [sample[:2] for sample in loader.bad_samples] == [(0, 1), (0, 4), (1, 1), (1, 4)]
+    assert [(x.epoch, x.index) for x in loader.bad_samples] == [(0, 1), (0, 4), (1, 1), (1, 4)]
     assert loader.stats.bad_samples == 4
 
 
