@@ -58,8 +58,8 @@ set(STOKER_PROMISED_HEADERS
   testing/example.h)
 
 # These are installed only because those above include them, and each then says so in its first
-# line. Of what they declare only `Buffer` and `LaunchShape` are promised. Nor is a function above
-# that takes or gives another of their types.
+# line. Of what they declare only `Buffer`, `LaunchShape` and, as a value to pass on, `Graph` are
+# promised. A function above that takes or gives another of their types is not.
 set(STOKER_SUPPORTING_HEADERS
   scratchpad/buffer.h
   scratchpad/buffer_pool.h
