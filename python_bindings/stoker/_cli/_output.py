@@ -62,6 +62,16 @@ def take_standard_output() -> Iterator[TextIO]:
     finally:
         with contextlib.suppress(OSError):  # A failure to write has been reported.
             out.close()
+        _drop_unwritable_messages()
+
+
+def _drop_unwritable_messages() -> None:
+    """Python would try them again as it exits, and replace the exit code with 120."""
+    try:
+        if sys.stderr is not None:
+            sys.stderr.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def write_whole(out: TextIO, text: str) -> None:

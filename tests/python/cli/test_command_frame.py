@@ -216,6 +216,13 @@ def test_a_closed_pipe_ends_it_quietly(photos):
     assert (result.returncode, result.stderr) == (141, "")
 
 
+@pytest.mark.parametrize(("target", "code"), [("photos", 0), ("nowhere", 2)])
+def test_a_log_on_a_full_disk_leaves_the_exit_code_alone(photos, monkeypatch, target, code):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with open("/dev/full", "w") as log:
+        assert in_own_process("check", target, stderr=log).returncode == code
+
+
 def test_a_result_that_does_not_fit_on_the_disk_is_taken_back(photos):
     Path("log").write_text("earlier\n")
     with open("log", "a") as log:
