@@ -15,8 +15,12 @@ class ListBatch::ListSample final : public Sample {
     return call_.fused.empty() ? call_.node.positional_inputs
                                : static_cast<int>(call_.inputs.size());
   }
-  const TensorSpec& input_spec(int index) const override { return call_.input_specs[index]; }
-  const TensorSpec& output_spec(int index) const override { return call_.output_specs[index]; }
+  const TensorSpec& input_spec(int index) const override {
+    return call_.input_specs[checked_port("input", index, call_.input_specs.size())];
+  }
+  const TensorSpec& output_spec(int index) const override {
+    return call_.output_specs[checked_port("output", index, call_.output_specs.size())];
+  }
   const Shape& input_shape(int index) const override { return tensor(index).shape(); }
   ConstTensorView input(int index) override { return tensor(index).view(); }
   bool output_is_kept(int /*index*/) const override { return true; }
@@ -71,7 +75,7 @@ class ListBatch::ListSample final : public Sample {
     source_ = std::make_shared<const std::string>(std::move(source));
   }
   std::string_view input_source(int index) const override {
-    const SourceInfo& source = (*call_.inputs[index])[index_].source();
+    const SourceInfo& source = tensor(index).source();
     return source ? std::string_view(*source) : "";
   }
   SourceInfo source() const { return source_ ? source_ : batch_.inherited_source(index_); }
@@ -125,6 +129,10 @@ std::vector<std::vector<Tensor>> ListBatch::run() {
     }
   }
   return std::move(outputs_);
+}
+
+const TensorList& ListBatch::input(int index) const {
+  return *call_.inputs[checked_port("input", index, call_.inputs.size())];
 }
 
 void ListBatch::reserve_output(int index, std::span<const Shape> shapes) {

@@ -42,7 +42,7 @@ class ListBatch : public SampleBatch {
   std::vector<std::vector<Tensor>> run();
 
   int size() const final { return call_.size; }
-  const TensorList& input(int index) const final { return *call_.inputs[index]; }
+  const TensorList& input(int index) const final;
   void reserve_output(int index, std::span<const Shape> shapes) override;
   void with_sample(int index, FunctionRef<void(Sample&)> visit) final;
   void for_each_sample(FunctionRef<void(Sample&, int)> visit) override;

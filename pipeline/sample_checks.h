@@ -3,9 +3,18 @@
 #include <stoker/core/tensor_view.h>
 #include <stoker/pipeline/tensor_spec.h>
 
-// What every implementation of `Sample` holds an operator to. Each throws `InternalError`.
+// What every implementation of `Sample` and `SampleBatch` holds an operator to. Each throws
+// `InternalError`.
 
 namespace stoker {
+
+/// `index`, if the call has such an input or output. `port` says which of the two it is.
+inline int checked_port(std::string_view port, int index, size_t count) {
+  if (static_cast<size_t>(index) >= count) [[unlikely]] {
+    throw InternalError("asked for ", port, " ", index, ", but the call has ", count);
+  }
+  return index;
+}
 
 inline void check_region(const Box& box, const Shape& input) {
   if (!box.is_inside(input)) {

@@ -2,6 +2,7 @@
 #include <stoker/pipeline/executor/sample_runner.h>
 #include <stoker/pipeline/executor/step_call.h>
 #include <stoker/pipeline/sample_batch.h>
+#include <stoker/pipeline/sample_checks.h>
 
 #include <algorithm>
 
@@ -18,7 +19,9 @@ class StepBatch final : public SampleBatch {
         runner_(batch, stage, worker) {}
 
   int size() const override { return batch_.size(); }
-  const TensorList& input(int index) const override { return batch_.lists[step_.inputs[index]]; }
+  const TensorList& input(int index) const override {
+    return batch_.lists[step_.inputs[checked_port("input", index, step_.inputs.size())]];
+  }
   CpuContext& cpu() override { return worker_; }
   Scratchpad& storage() override { return worker_.storage(); }
 

@@ -26,10 +26,10 @@ class SampleRunner::StepSample final : public Sample {
                                : static_cast<int>(step_.inputs.size());
   }
   const TensorSpec& input_spec(int index) const override {
-    return batch_.specs[step_.inputs[index]];
+    return batch_.specs[input_value(index)];
   }
   const TensorSpec& output_spec(int index) const override {
-    return batch_.specs[step_.first_output + index];
+    return batch_.specs[output_value(index)];
   }
   const Shape& input_shape(int index) const override { return input_slot(index).shape; }
 
@@ -88,7 +88,7 @@ class SampleRunner::StepSample final : public Sample {
   }
 
   void output_constant(int index, const ConstTensorView& values) override {
-    if (batch_.plan.values[step_.first_output + index].is_borrowed) {
+    if (batch_.plan.values[output_value(index)].is_borrowed) {
       const Buffer unowned(Buffer(), const_cast<std::byte*>(values.data));
       *kept_output(index) = Tensor(unowned, values.dtype, values.shape, output_spec(index).layout);
       declare(index, values.shape).data = values.data;
@@ -148,7 +148,7 @@ class SampleRunner::StepSample final : public Sample {
  private:
   void declare_output(int index, const Shape& shape, RegionFunction compute) override {
     const bool is_empty = shape.volume() == 0;
-    if (!is_empty && batch_.plan.values[step_.first_output + index].is_deferrable) {
+    if (!is_empty && batch_.plan.values[output_value(index)].is_deferrable) {
       declare(index, shape).compute = compute;
       return;
     }
@@ -167,10 +167,18 @@ class SampleRunner::StepSample final : public Sample {
     return slot;
   }
 
-  const Slot& input_slot(int index) const { return runner_.slots_[step_.inputs[index]]; }
+  int input_value(int index) const {
+    return step_.inputs[checked_port("input", index, step_.inputs.size())];
+  }
+
+  int output_value(int index) const {
+    return step_.first_output + checked_port("output", index, step_.node->output_count);
+  }
+
+  const Slot& input_slot(int index) const { return runner_.slots_[input_value(index)]; }
 
   Tensor* kept_output(int index) const {
-    std::vector<Tensor>& samples = batch_.samples[step_.first_output + index];
+    std::vector<Tensor>& samples = batch_.samples[output_value(index)];
     return samples.empty() ? nullptr : &samples[runner_.sample_];
   }
 

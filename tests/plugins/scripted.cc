@@ -41,6 +41,21 @@ struct Refuse {
   void run(stoker::Sample& /*sample*/) const { throw stoker::DataError("it is refused"); }
 };
 
+/// Copies the input and to the output that it is told to, whether the call has them or not.
+struct Miscount {
+  int input = 0;
+  int output = 0;
+
+  static void describe(stoker::Schema<Miscount>& schema) {
+    schema.input("data", "Anything.")
+        .arg("input", &Miscount::input, "Which to read.")
+        .arg("output", &Miscount::output, "Which to write.");
+  }
+
+  stoker::TensorSpec infer(const stoker::TensorSpec& in) const { return in; }
+  void run(stoker::Sample& sample) const { sample.output_constant(output, sample.input(input)); }
+};
+
 }  // namespace
 
 /// Each word of PLUGIN_SCRIPT is something to throw, or the name of an operator to add.
@@ -53,6 +68,12 @@ STOKER_PLUGIN(registry) {
     if (word == "!number") {
       throw 7;  // NOLINT(bugprone-std-exception-baseclass)
     }
-    word.ends_with("squares") ? registry.add<Squares>(word) : registry.add<Refuse>(word);
+    if (word.ends_with("squares")) {
+      registry.add<Squares>(word);
+    } else if (word == "miscount") {
+      registry.add<Miscount>(word);
+    } else {
+      registry.add<Refuse>(word);
+    }
   }
 }

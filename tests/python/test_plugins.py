@@ -137,6 +137,24 @@ def test_readers_errors_and_rebuilding(tmp_path, scripted):
     assert output == f"{[number**2 for number in range(10)]}\n"
 
 
+def test_an_input_or_output_that_the_call_lacks_is_an_error(tmp_path):
+    program = """
+        load_library(SCRIPTED)
+
+        def in_a_pipeline(data, **ports):
+            stoker.pipeline_def(lambda: fn.miscount(data, **ports), batch_size=2)().run()
+
+        data = np.zeros(3, "uint8")
+        for call in (in_a_pipeline, eager.miscount):
+            call(data)
+            for port in ("input", "output"):
+                for index in (1, -1):
+                    message = refusal(call, data, error=stoker.Error, **{port: index})
+                    assert f"asked for {port} {index}, but the call has 1" in message
+    """
+    run_alone(tmp_path, program, PLUGIN_SCRIPT="miscount")
+
+
 @pytest.mark.parametrize(
     ("script", "message"),
     [
