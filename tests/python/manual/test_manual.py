@@ -24,7 +24,7 @@ SOURCE_FOLDERS = ("examples", "tests", "operators", "kernels")
 COMPILED = {"cpp": ("*.cc", "*.h", "*.cu"), "c": ("*.c",), "cmake": ("CMakeLists.txt",)}
 #: What some pages print when all is well.
 PRINTED = {
-    "README.md": "torch.Size([20, 3, 224, 224]) torch.Size([20, 1])",
+    "README.md": "torch.Size([20, 3, 224, 224]) torch.Size([20])",
     "docs/eager.md": "(64, 85, 3)",
     "docs/from-dataloader.md": "torch.Size([4, 8]) torch.Size([4])",
     "docs/jpeg-index.md": "20 indexed",
