@@ -29,7 +29,9 @@ def picture_pipeline(folder: Path, rank: int = 0, world_size: int = 1) -> Any:
 
 
 def count_classes(folder: Path) -> int:
-    return sum(path.is_dir() for path in folder.iterdir())
+    """Asks the reader, which passes over hidden folders."""
+    with contextlib.closing(picture_pipeline(folder)) as pipe:
+        return len(pipe.class_names())
 
 
 @contextlib.contextmanager

@@ -69,6 +69,13 @@ def assert_same_weights(model, expected):
         assert model.state_dict()[name].numpy().tobytes() == weights.numpy().tobytes(), name
 
 
+def test_a_hidden_folder_is_no_class(example, tmp_path):
+    for name in ("cat", "dog", ".ipynb_checkpoints"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "1.jpg").touch()
+    assert example("picture_pipeline").count_classes(tmp_path) == 2
+
+
 def test_a_killed_run_resumes_to_identical_weights(example, folder, tmp_path, capsys):
     checkpoint = tmp_path / "run.pt"
     arguments = map(str, [folder, checkpoint, torch.get_num_threads(), 13])
