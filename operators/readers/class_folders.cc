@@ -58,9 +58,8 @@ class Listing {
                   root_, "\". Only a file inside a class folder has a label and is read")});
     }
     if (unmatched_.count > 0 && !chose_files) {
-      warn({concat(
-          "readers.file passes over ", to_string(unmatched_), " in \"", root_,
-          "\" that are not named as images or sounds. 'file_filters' chooses which to read")});
+      warn({concat("readers.file passes over ", to_string(unmatched_), " in \"", root_,
+                   "\", not named as images or sounds. 'file_filters' chooses which to read")});
     }
     return {std::move(files_), std::move(class_names_)};
   }
