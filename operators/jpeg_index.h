@@ -37,7 +37,7 @@ void flush();
 struct File {
   /// If the contents are given, it is only a name for messages.
   std::string path;
-  std::optional<std::span<const uint8_t>> contents;
+  std::optional<std::span<const uint8_t>> contents = std::nullopt;
 };
 
 struct BuildOptions {
@@ -45,7 +45,7 @@ struct BuildOptions {
   int num_threads = 0;
   /// Called on the caller's thread, about 20 times a second and at the end. `total` is negative
   /// while a folder is being listed. If it throws, the build stops and keeps what it has done.
-  std::function<void(int64_t done, int64_t total)> progress;
+  std::function<void(int64_t done, int64_t total)> progress = nullptr;
 };
 
 /// Each file is counted once.

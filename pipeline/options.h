@@ -37,11 +37,11 @@ struct PipelineOptions {
   /// 0 means the CPUs that this process may use.
   int num_threads = 0;
   /// Decides sample order and random numbers. By default it is drawn from the system.
-  std::optional<int64_t> seed;
+  std::optional<int64_t> seed = std::nullopt;
   /// Batches that are being made or are ready, ahead of the consumer.
   int prefetch_queue_depth = 2;
   /// The GPU, if the graph uses one. By default, the current device of the thread that builds it.
-  std::optional<int> device_id;
+  std::optional<int> device_id = std::nullopt;
   OnError on_error = OnError::Raise;
   /// Past so many bad samples in one epoch, each batch that has one fails.
   int64_t max_bad_samples = 1000;

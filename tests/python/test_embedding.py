@@ -59,9 +59,7 @@ def train(prefix):
     if (spec := importlib.util.find_spec("torch")) is None:
         pytest.skip("LibTorch comes from PyTorch, which is not installed")
     torch = Path(spec.origin).parent
-    return (
-        build_example("libtorch", "CXX", "-Wno-missing-field-initializers", prefix, torch) / "train"
-    )
+    return build_example("libtorch", "CXX", "", prefix, torch) / "train"
 
 
 @pytest.fixture(scope="module")
