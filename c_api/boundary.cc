@@ -48,6 +48,10 @@ stoker_status guarded(const char* function, FunctionRef<stoker_status()> body) n
     return fail(STOKER_ERROR_OUT_OF_MEMORY, function, "out of memory");
   } catch (const GpuError& error) {
     return fail(STOKER_ERROR_GPU, function, error.what());
+  } catch (const InternalError& error) {
+    return fail(STOKER_ERROR_INTERNAL, function, error.what());
+  } catch (const Error& error) {
+    return fail(STOKER_ERROR_SYSTEM, function, error.what());
   } catch (const std::exception& error) {
     return fail(STOKER_ERROR_INTERNAL, function, error.what());
   } catch (...) {

@@ -42,7 +42,9 @@ enum {
   STOKER_ERROR_OUT_OF_MEMORY = -3,
   STOKER_ERROR_GPU = -4,
   /* A fault in Stoker or in a plugin. */
-  STOKER_ERROR_INTERNAL = -5
+  STOKER_ERROR_INTERNAL = -5,
+  /* The system or a server failed: a download, say, or starting a thread. */
+  STOKER_ERROR_SYSTEM = -6
 };
 
 /* The message of this thread's last error, valid until its next one. Empty if there was none. */

@@ -45,6 +45,8 @@ struct Thrower {
         throw GpuError("no device");
       case 2:
         throw std::logic_error("a mistake");
+      case 3:
+        throw Error("the server is down");
       default:
         throw 3;
     }
@@ -170,7 +172,7 @@ TEST_F(CApi, AnExportSharesMemoryAndOutlivesEverything) {
 
 TEST_F(CApi, EveryExceptionBecomesAStatus) {
   const std::array statuses{STOKER_ERROR_OUT_OF_MEMORY, STOKER_ERROR_GPU, STOKER_ERROR_INTERNAL,
-                            STOKER_ERROR_INTERNAL};
+                            STOKER_ERROR_SYSTEM, STOKER_ERROR_INTERNAL};
   for (int kind = 0; kind < std::ssize(statuses); ++kind) {
     const CPipeline pipeline({fn("thrower", {{"kind", kind}})});
     EXPECT_THAT(error(stoker_pipeline_run(pipeline, STOKER_NO_TIMEOUT, &none), statuses[kind]),
