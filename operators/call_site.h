@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stoker/core/error_context.h>
 #include <stoker/operators/builtin.h>
 #include <stoker/pipeline/node.h>
 

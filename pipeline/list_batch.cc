@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/kernels/copy/copy_task.h>
 #include <stoker/pipeline/list_batch.h>
 #include <stoker/pipeline/sample_checks.h>

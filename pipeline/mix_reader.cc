@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/core/hash.h>
 #include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/reader_arguments.h>

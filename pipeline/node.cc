@@ -1,13 +1,13 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/gpu_decoding.h>
+#include <stoker/pipeline/inference.h>
 #include <stoker/pipeline/node.h>
-#include <stoker/pipeline/object_layout.h>
 #include <stoker/pipeline/placement.h>
 #include <stoker/pipeline/transfer.h>
 
 #include <algorithm>
 #include <atomic>
-#include <stdexcept>
 
 namespace stoker {
 namespace {
@@ -286,67 +286,6 @@ std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNo
 std::string origin_of(std::source_location where) {
   const std::string_view path = where.file_name();
   return concat(path.substr(path.rfind('/') + 1), ':', where.line());
-}
-
-std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
-                                      std::span<const TensorSpec> inputs) {
-  std::vector<TensorSpec> specs = op.infer(InputSpecs(inputs, node.positional_inputs));
-  if (!specs.empty() && std::ssize(specs) != node.output_count) {
-    throw InternalError("infer gave ", specs.size(), " outputs instead of ", node.output_count);
-  }
-  for (const TensorSpec& spec : specs) {
-    require(spec.rank() <= kMaxRank, "an output would have ", spec.rank(), " axes, but at most ",
-            kMaxRank, " are supported");
-    check_layout(spec.layout, spec.rank());
-    // Python would unpickle whatever bytes a serialized pipeline chose to mark.
-    require(spec.layout.names() != kObjectLayout || op.kind() == OperatorKind::Feed,
-            "an output would have the layout ", spec.layout,
-            ", which is reserved for Python objects; operators take and give only tensors");
-  }
-  return specs;
-}
-
-std::vector<TensorSpec> infer_outputs_ahead(const Node& node, const Operator& op,
-                                            std::vector<TensorSpec> inputs) {
-  try {
-    return infer_outputs(node, op, inputs);
-  } catch (const ArgumentError&) {
-    if (!node.guard) {
-      throw;
-    }
-  }
-  for (TensorSpec& input : inputs) {
-    std::ranges::fill(input.shape, kUnknownExtent);
-  }
-  infer_outputs(node, op, inputs);
-  return {};
-}
-
-std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,
-                                               std::span<const TensorSpec> inputs) {
-  std::vector<TensorSpec> specs = infer_outputs(node, op, inputs);
-  require(!specs.empty(),
-          "cannot tell how many axes the output has; an input that gives a shape or axes must "
-          "have the same, fixed length for every sample");
-  return specs;
-}
-
-void rethrow_with_context(std::string_view context) {
-  if (context.empty()) {
-    throw;
-  }
-  try {
-    throw;
-  } catch (Error& error) {
-    error.add_context(context);
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw OutOfMemoryError(context, ": out of memory");
-  } catch (const std::exception& error) {
-    throw InternalError(context, ": ", error.what());
-  } catch (...) {
-    throw InternalError(context, ": threw something that is not a std::exception");
-  }
 }
 
 }  // namespace stoker

@@ -55,21 +55,4 @@ std::vector<DataNode> make_node(const OperatorSchema& schema, std::vector<DataNo
 /// The file and line of a C++ call, without the folder, which is that of someone's build.
 std::string origin_of(std::source_location where);
 
-/// Calls `op.infer` and checks that the result fits `node`.
-std::vector<TensorSpec> infer_outputs(const Node& node, const Operator& op,
-                                      std::span<const TensorSpec> inputs);
-
-/// The same before data flows. In a branch, extents that do not fit give no specs rather than an
-/// error, since no sample may ever take it.
-std::vector<TensorSpec> infer_outputs_ahead(const Node& node, const Operator& op,
-                                            std::vector<TensorSpec> inputs);
-
-/// `infer_outputs` for inputs that are at hand, when it is too late to wait for more to be known.
-std::vector<TensorSpec> infer_outputs_or_throw(const Node& node, const Operator& op,
-                                               std::span<const TensorSpec> inputs);
-
-/// Rethrows the exception being handled as an `Error` whose message starts with `context`, if that
-/// is not empty.
-[[noreturn]] void rethrow_with_context(std::string_view context);
-
 }  // namespace stoker

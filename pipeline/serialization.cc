@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/feed_arguments.h>
 #include <stoker/pipeline/gpu_decoding.h>

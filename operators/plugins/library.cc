@@ -1,10 +1,10 @@
+#include <stoker/core/error_context.h>
 #include <stoker/core/process.h>
 #include <stoker/core/strings.h>
 #include <stoker/operators/builtin.h>
 #include <stoker/operators/plugins/library.h>
 #include <stoker/operators/plugins/shared_object.h>
 #include <stoker/operators/plugins/stamp.h>
-#include <stoker/pipeline/node.h>
 
 #include <cxxabi.h>
 #include <dlfcn.h>

@@ -1,6 +1,8 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/content_typed.h>
 #include <stoker/pipeline/eager/eager_call.h>
 #include <stoker/pipeline/eager/eager_device.h>
+#include <stoker/pipeline/inference.h>
 #include <stoker/pipeline/placement.h>
 #include <stoker/pipeline/schema.h>
 #include <stoker/pipeline/transfer.h>

@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/core/process.h>
 #include <stoker/pipeline/executor/bad_samples.h>
 #include <stoker/pipeline/executor/batch_driver.h>

@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/executor/batch_runner.h>
 #include <stoker/pipeline/executor/sample_runner.h>
 #include <stoker/pipeline/executor/step_call.h>

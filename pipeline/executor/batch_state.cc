@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/executor/batch_state.h>
 #include <stoker/pipeline/executor/stage_specs.h>
 

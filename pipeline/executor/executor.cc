@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/executor/executor.h>
 #include <stoker/pipeline/gpu/gpu_call.h>
 #include <stoker/pipeline/order/checkpoint.h>

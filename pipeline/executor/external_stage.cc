@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/executor/external_stage.h>
 
 #include <algorithm>

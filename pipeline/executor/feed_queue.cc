@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/executor/feed_queue.h>
 
 namespace stoker {

@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/executor/gpu_runner.h>
 #include <stoker/pipeline/executor/step_call.h>

@@ -1,6 +1,8 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/executor/plan.h>
 #include <stoker/pipeline/executor/stages.h>
+#include <stoker/pipeline/inference.h>
 #include <stoker/pipeline/mix_reader.h>
 #include <stoker/pipeline/transfer.h>
 

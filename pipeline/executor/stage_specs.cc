@@ -1,6 +1,8 @@
+#include <stoker/core/error_context.h>
 #include <stoker/pipeline/conditional.h>
 #include <stoker/pipeline/content_typed.h>
 #include <stoker/pipeline/executor/stage_specs.h>
+#include <stoker/pipeline/inference.h>
 #include <stoker/pipeline/object_layout.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/kernels/gpu/tile_map.h>
 #include <stoker/pipeline/gpu/gpu_batch.h>
 

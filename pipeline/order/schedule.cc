@@ -1,3 +1,4 @@
+#include <stoker/core/error_context.h>
 #include <stoker/core/hash.h>
 #include <stoker/pipeline/order/schedule.h>
 

@@ -1,6 +1,7 @@
 // The executor writes straight into the output batch only if every extent is inferred.
 
 #include <stoker/operators/builtin.h>
+#include <stoker/pipeline/inference.h>
 #include <stoker/pipeline/node.h>
 
 #include <gtest/gtest.h>
