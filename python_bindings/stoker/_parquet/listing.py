@@ -3,13 +3,12 @@
 import glob
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .. import _native
-from .._errors import ArgumentError, StokerWarning
+from .._errors import ArgumentError, warn
 
 _NAME = re.compile(r"\.(parquet|parq|pq)(\.(gzip|snappy|zstd|brotli))?$", re.IGNORECASE)
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://")
@@ -80,7 +79,7 @@ def _check_numbering(files: list[str]) -> None:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(f"readers.parquet: {message}", StokerWarning, stacklevel=2)
+    warn(f"readers.parquet: {message}")
 
 
 def _list_folder(folder: str) -> list[str]:

@@ -256,6 +256,7 @@ def test_a_listing_neither_repeats_nor_loses_rows(tmp_path):
         read_column(tmp_path, "x")
     said = " ".join(str(warning.message) for warning in caught)
     assert "passes over 1" in said and "1 of the 2" in said
+    assert {os.path.basename(warning.filename) for warning in caught} == {"parquet_support.py"}
     (tmp_path / "_delta_log").mkdir()
     with pytest.raises(stoker.ArgumentError, match="Delta table"):
         read_column(tmp_path, "x")
