@@ -20,7 +20,7 @@ from .._text import counted
 from .._whole_file import write_whole_file
 from . import _findings
 from ._output import Result
-from ._target import IMAGE_PATTERNS, Target
+from ._target import SKIP_BAD_SAMPLES, Target, random_crops
 
 #: After as many bad samples or empty batches, it draws what it has.
 _PATIENCE = 1000
@@ -29,7 +29,7 @@ _LONGEST_JPEG_SIDE = 65500
 
 
 def make(target: Target, arguments: argparse.Namespace, file_format: str) -> Result:
-    options: dict[str, Any] = {"on_error": "skip", "max_bad_samples": 2**31 - 1}
+    options = dict(SKIP_BAD_SAMPLES)
     if target.folder is not None:
         options |= {"batch_size": arguments.count, "prefetch_queue_depth": 1}
     augment = functools.partial(_augmented, side=arguments.size)
@@ -72,10 +72,7 @@ def make(target: Target, arguments: argparse.Namespace, file_format: str) -> Res
 
 def _augmented(folder: str, side: int) -> Any:
     """The usual transform for training a classifier."""
-    files, labels = fn.readers.file(
-        file_root=folder, file_filters=IMAGE_PATTERNS, random_shuffle=True
-    )
-    images = fn.resize(fn.decoders.image_random_crop(files), size=[side, side])
+    images, labels = random_crops(folder, side)
     return fn.flip(images, horizontal=fn.random.coin_flip()), labels
 
 

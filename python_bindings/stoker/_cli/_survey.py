@@ -15,7 +15,7 @@ from .._text import printable
 from ..tensors import TensorList
 from ._findings import Finding, each_file_once
 from ._parser import positive_integer
-from ._target import IMAGE_PATTERNS, Target
+from ._target import IMAGE_PATTERNS, SKIP_BAD_SAMPLES, Target
 
 #: A pipeline remembers only so many bad samples, and a whole batch may be bad.
 _LARGEST_BATCH = 1000
@@ -114,9 +114,7 @@ class Survey:
 
     def _build(self, target: Target, options: dict[str, Any]) -> Pipeline:
         with _whole_epochs():
-            pipe = target.pipeline(
-                self._read_folder, on_error="skip", max_bad_samples=2**62, **options
-            )
+            pipe = target.pipeline(self._read_folder, **SKIP_BAD_SAMPLES, **options)
             pipe.build()
         return pipe
 

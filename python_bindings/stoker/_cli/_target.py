@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .. import _native, _options
+from .. import _native, _options, fn
 from .._errors import ArgumentError
 from .._pipeline import Pipeline
 from .._pipeline_def import pipeline_def
@@ -35,6 +35,8 @@ IMAGE_PATTERNS = [
         "avif",
     ]
 ]
+#: The arguments of `Pipeline` with which no number of bad samples stops it.
+SKIP_BAD_SAMPLES: dict[str, Any] = {"on_error": "skip", "max_bad_samples": 2**62}
 _KINDS = "give a folder of images, or FILE.py:FUNCTION"
 
 
@@ -86,6 +88,14 @@ class Target:
                 "seed": 0,
             }
             return _script.call(self._function, self.name, self._texts, options, offered)
+
+
+def random_crops(folder: str, side: int) -> tuple[Any, Any]:
+    """A folder's shuffled images and their labels, cropped and resized as for a classifier."""
+    files, labels = fn.readers.file(
+        file_root=folder, file_filters=IMAGE_PATTERNS, random_shuffle=True
+    )
+    return fn.resize(fn.decoders.image_random_crop(files), size=[side, side]), labels
 
 
 def _checked_folder(name: str) -> str:

@@ -13,7 +13,7 @@ from .._text import counted
 from . import _bench_diagnosis, _bench_run, _findings, _parser
 from ._bench_profile import Cost, Profile
 from ._output import Result
-from ._target import IMAGE_PATTERNS, Target
+from ._target import SKIP_BAD_SAMPLES, Target, random_crops
 
 SUMMARY = "measure the rate and each operator's time, and name the bottleneck"
 
@@ -35,9 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(target: Target, arguments: argparse.Namespace) -> Result:
     # The user's own pipeline keeps its policy, which is part of what is measured.
-    options: dict[str, Any] = (
-        {"on_error": "skip", "max_bad_samples": 2**62} if target.folder else {}
-    )
+    options = SKIP_BAD_SAMPLES if target.folder else {}
     with contextlib.closing(target.pipeline(_training, **options)) as pipe:
         trace = arguments.trace and target.path(arguments.trace)
         rates, profile = _bench_run.measure(pipe, arguments.seconds, trace, arguments.progress)
@@ -76,10 +74,7 @@ def run(target: Target, arguments: argparse.Namespace) -> Result:
 
 
 def _training(folder: str) -> Any:
-    files, labels = fn.readers.file(
-        file_root=folder, file_filters=IMAGE_PATTERNS, random_shuffle=True
-    )
-    images = fn.resize(fn.decoders.image_random_crop(files), size=[224, 224])
+    images, labels = random_crops(folder, 224)
     mirror = fn.random.coin_flip()
     return fn.crop_mirror_normalize(images, mean=128.0, std=64.0, mirror=mirror), labels
 

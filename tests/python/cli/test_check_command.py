@@ -1,9 +1,13 @@
+import inspect
 import os
 import zipfile
 from pathlib import Path
 
 import pytest
 from cli_support import error_of, json_of, text_of, truncate, write_job
+
+from stoker import fn
+from stoker._cli._target import IMAGE_PATTERNS
 
 
 def bad_files(result):
@@ -12,6 +16,12 @@ def bad_files(result):
 
 def test_a_sound_folder_passes(photos):
     assert text_of("check", "photos") == "Checked 12 samples: 0 bad.\n"
+
+
+def test_a_folder_has_the_images_that_a_reader_would_take():
+    usual = inspect.signature(fn.readers.file).parameters["file_filters"].default
+    sounds = {"*.flac", "*.mp3", "*.ogg", "*.opus", "*.wav"}
+    assert set(IMAGE_PATTERNS) == set(usual) - sounds
 
 
 @pytest.mark.parametrize("batch_size", [1, 5, 1000])
