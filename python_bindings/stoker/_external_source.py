@@ -11,7 +11,6 @@ from ._errors import ArgumentError, calling_line, suggestion
 from ._sources import Source
 from ._workers.parallel_source import ParallelSource
 
-_MAX_OUTPUTS = 1024
 # Hints, and the arguments that every operator takes.
 _PASSED_ON = (
     "bytes_per_sample_hint",
@@ -87,7 +86,9 @@ def external_source(
     try:
         _check_spelling(arguments)
         if num_outputs is not None:
-            num_outputs = _options.integer("num_outputs", num_outputs)
+            num_outputs = _options.integer_within(
+                "num_outputs", num_outputs, 1, _options.MOST_OUTPUTS
+            )
         _check(source, num_outputs, cycle, repeat_last)
         if parallel and source is None:
             raise ArgumentError("'parallel' needs a 'source'")
@@ -142,8 +143,6 @@ def _check_spelling(arguments: dict[str, Any]) -> None:
 
 
 def _check(source: Any, num_outputs: Any, cycle: Any, repeat_last: bool) -> None:
-    if num_outputs is not None and num_outputs not in range(1, _MAX_OUTPUTS + 1):
-        raise ArgumentError(f"'num_outputs' must be from 1 to {_MAX_OUTPUTS}, not {num_outputs!r}")
     if source is None and (num_outputs is not None or cycle not in (None, False, "no")):
         raise ArgumentError("'num_outputs' and 'cycle' need a 'source'")
     if source is not None and repeat_last:

@@ -1,6 +1,7 @@
-"""Checks the arguments of `Pipeline`."""
+"""Checks arguments: numbers and paths in general, and those of `Pipeline`."""
 
 import operator
+import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from ._errors import ArgumentError, suggestion
 from .tensors import TensorList
 
 CPU_ONLY_DEVICE_ID = -99999
+#: Of an operator that calls Python.
+MOST_OUTPUTS = 1024
 
 #: Keyword arguments that tune DALI's executor and do not affect results.
 HINTS = (
@@ -29,6 +32,18 @@ def integer(name: str, value: Any) -> int:
         return operator.index(value)
     except TypeError:
         raise ArgumentError(f"'{name}' must be an integer, not {value!r}") from None
+
+
+def integer_within(name: str, value: Any, least: int, most: int) -> int:
+    if not least <= (number := integer(name, value)) <= most:
+        raise ArgumentError(f"'{name}' must be from {least} to {most}, not {number}")
+    return number
+
+
+def path(name: str, value: Any) -> str:
+    if not isinstance(value, str | bytes | os.PathLike):
+        raise ArgumentError(f"'{name}' must be a path, not {value!r:.80}")
+    return os.fsdecode(value)
 
 
 def count(name: str, value: Any) -> int | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import ParamSpec, TypeVar
 
 from . import _native, _options
-from ._errors import ArgumentError, forward_native_warnings
+from ._errors import forward_native_warnings
 
 DEFAULT_MAX_EVENTS = 1_000_000
 _MOST_EVENTS = 1_000_000_000
@@ -29,12 +29,9 @@ def trace(
         max_events: The trace is cut after so many, with a warning. Each takes about 100 bytes of
             memory, and 250 of the file.
     """
-    if not isinstance(file, str | bytes | os.PathLike):
-        raise ArgumentError(f"'file' must be a path, not {file!r:.80}")
-    count = _options.integer("max_events", max_events)
-    if not 1 <= count <= _MOST_EVENTS:
-        raise ArgumentError(f"'max_events' must be from 1 to {_MOST_EVENTS}, but is {count}")
-    session = _native.TraceSession(os.fsencode(file), count)
+    path = _options.path("file", file)
+    count = _options.integer_within("max_events", max_events, 1, _MOST_EVENTS)
+    session = _native.TraceSession(os.fsencode(path), count)
     try:
         yield
     finally:

@@ -7,6 +7,7 @@ from . import _options
 from ._errors import ArgumentError
 
 _START_METHODS = ("fork", "forkserver", "spawn")
+_MOST_WORKERS = 1024
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,7 @@ class Settings:
 
     @staticmethod
     def checked(count: Any, start_method: Any, timeout: Any) -> "Settings":
-        count = _options.integer("py_num_workers", count)
-        if not 0 <= count <= 1024:
-            raise ArgumentError(f"'py_num_workers' must be from 0 to 1024, not {count}")
+        count = _options.integer_within("py_num_workers", count, 0, _MOST_WORKERS)
         if not isinstance(start_method, str) or start_method not in _START_METHODS:
             raise ArgumentError(
                 f'\'py_start_method\' must be "fork", "forkserver" or "spawn", not {start_method!r}'

@@ -2,8 +2,7 @@
 
 import os as _os
 
-from . import _absent, _plugins
-from ._errors import ArgumentError as _ArgumentError
+from . import _absent, _options, _plugins
 
 __all__ = ["load_library"]
 
@@ -21,9 +20,7 @@ def load_library(library_path: str | _os.PathLike[str], global_symbols: bool = F
     Raises:
         ArgumentError: It is not a plugin for this release, or a name is taken. Nothing is added.
     """
-    if not isinstance(library_path, str | bytes | _os.PathLike):
-        raise _ArgumentError(f"'library_path' must be a path, not {library_path!r:.80}")
-    _plugins.load(_os.fsdecode(library_path), bool(global_symbols))
+    _plugins.load(_options.path("library_path", library_path), bool(global_symbols))
 
 
 __getattr__ = _absent.module_getattr(__name__)

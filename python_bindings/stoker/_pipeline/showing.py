@@ -2,9 +2,8 @@
 
 import os
 
-from .. import _native
+from .. import _native, _options
 from .._batch import Origin
-from .._errors import ArgumentError
 from .._graph import describe_spec
 from .._text import counted, never_raises, printable
 from .._whole_file import write_whole_file
@@ -36,12 +35,11 @@ class Showing(Building):
         """
         from .._drawing import dot
 
-        if not isinstance(filename, str | bytes | os.PathLike):
-            raise ArgumentError(f"'filename' must be a path, not {filename!r:.80}")
+        path = _options.path("filename", filename)
         self._define()
         assert self._definition is not None
         graph = _native.describe_graph(self._definition, self._built, True)
-        write_whole_file(filename, dot.write(graph, show_tensors, use_colors).encode())
+        write_whole_file(path, dot.write(graph, show_tensors, use_colors).encode())
 
     @never_raises
     def __repr__(self) -> str:

@@ -18,7 +18,6 @@ from .processes import WATCH_SECONDS, Processes
 from .samples import Structure
 
 _OPERATOR = "_readers.dataset"
-_MAX_OUTPUTS = 1024
 # How many bad samples may come before the one that shows the structure.
 _PROBED_SAMPLES = 64
 _numbers = itertools.count()
@@ -104,9 +103,9 @@ def dataset(
     is_keyed = structure is None
     if structure is None:
         structure = _probe(_Probe(label, Structure(), True, dataset), min(size, _PROBED_SAMPLES))
-    if not 1 <= structure.output_count <= _MAX_OUTPUTS:
+    if not 1 <= structure.output_count <= _options.MOST_OUTPUTS:
         raise ArgumentError(
-            f"{label}: a sample must have from 1 to {_MAX_OUTPUTS} outputs, not "
+            f"{label}: a sample must have from 1 to {_options.MOST_OUTPUTS} outputs, not "
             f"{structure.output_count}; with num_outputs=1 a list is one output"
         )
     arguments["name"] = arguments.get("name") or f"__dataset_{next(_numbers)}"

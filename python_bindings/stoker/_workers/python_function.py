@@ -13,7 +13,6 @@ from . import seeding
 from .jobs import ExternalNode, Job, Report, Task, reason
 from .samples import Structure
 
-_MAX_OUTPUTS = 1024
 _numbers = itertools.count()
 
 
@@ -97,9 +96,7 @@ def python_function(
     """
     label = f"python_function ({calling_line()})"
     try:
-        count = _options.integer("num_outputs", num_outputs)
-        if not 0 <= count <= _MAX_OUTPUTS:
-            raise ArgumentError(f"'num_outputs' must be from 0 to {_MAX_OUTPUTS}, not {count}")
+        count = _options.integer_within("num_outputs", num_outputs, 0, _options.MOST_OUTPUTS)
         if not callable(function):
             raise ArgumentError(f"'function' must be callable, not {function!r:.80}")
         if device not in (None, "cpu", "gpu"):

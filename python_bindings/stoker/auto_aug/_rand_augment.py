@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import _options
-from .._errors import ArgumentError
 from . import _common
 from . import augmentations as a
 from .core import Augmentation, select, signed_bin
@@ -58,8 +57,7 @@ def apply_rand_augment(
     **kwargs: Any,
 ) -> Any:
     """`rand_augment` with your own list. Each augmentation gets those of `kwargs` that it has."""
-    if not 0 <= (steps := _options.integer("n", n)) <= _MOST_STEPS:
-        raise ArgumentError(f"'n' must be from 0 to {_MOST_STEPS}, not {n}")
+    steps = _options.integer_within("n", n, 0, _MOST_STEPS)
     if steps > 0:
         _common.check_suite(augmentations, kwargs)
     for step in range(steps):

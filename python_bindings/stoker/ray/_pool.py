@@ -45,8 +45,8 @@ class Pool:
         timeout: float = 300.0,
         actor_options: Mapping[str, Any] | None = None,
     ) -> None:
-        count = _in_range("num_actors", num_actors, _MOST_ACTORS)
-        self._threads = _in_range("num_threads", num_threads, _MOST_THREADS)
+        count = _options.integer_within("num_actors", num_actors, 1, _MOST_ACTORS)
+        self._threads = _options.integer_within("num_threads", num_threads, 1, _MOST_THREADS)
         if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
             raise ArgumentError(f"'timeout' must be a positive number of seconds, not {timeout!r}")
         self._timeout = float(timeout)
@@ -90,12 +90,6 @@ class Pool:
                 "make another after ray.init()"
             )
         return None
-
-
-def _in_range(name: str, value: Any, most: int) -> int:
-    if not 1 <= (number := _options.integer(name, value)) <= most:
-        raise ArgumentError(f"'{name}' must be from 1 to {most}, not {number}")
-    return number
 
 
 def _checked_options(options: Any) -> dict[str, Any]:

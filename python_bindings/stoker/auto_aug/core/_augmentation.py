@@ -44,10 +44,7 @@ def signed_bin(
 
 
 def bin_count(value: Any) -> int:
-    count = _options.integer("num_magnitude_bins", value)
-    if not 1 <= count <= _MOST_BINS:
-        raise ArgumentError(f"'num_magnitude_bins' must be from 1 to {_MOST_BINS}, not {count}")
-    return count
+    return _options.integer_within("num_magnitude_bins", value, 1, _MOST_BINS)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
