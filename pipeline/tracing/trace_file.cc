@@ -1,6 +1,7 @@
 #include <stoker/core/interrupt.h>
 #include <stoker/pipeline/tracing/trace_file.h>
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -45,6 +46,10 @@ class Draft {
   }
 
   void publish() {
+    // Not every file system has permissions, so this may fail.
+    if (struct stat old{}; stat(target_.c_str(), &old) == 0) {
+      fchmod(fileno(file_), old.st_mode & ALLPERMS);
+    }
     if (fsync(fileno(file_)) != 0 || std::rename(path_.c_str(), target_.c_str()) != 0) {
       throw_from_errno();
     }
@@ -184,6 +189,9 @@ TraceFile::TraceFile(const fs::path& path) {
     require(path_.has_filename() && (!fs::exists(path_) || fs::is_regular_file(path_)),
             "cannot write the trace to \"", path.native(),
             "\": it is a folder, a device or a pipe; name a file");
+    // Renaming would get round the file's own protection.
+    require(!fs::exists(path_) || access(path_.c_str(), W_OK) == 0, "cannot write the trace to \"",
+            path.native(), "\": it is write-protected; name another file");
     const Draft trial(path_);
   } catch (const std::system_error& error) {
     throw ArgumentError("cannot write the trace to \"", path.native(),

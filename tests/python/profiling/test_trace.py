@@ -155,6 +155,32 @@ def test_a_full_disk_leaves_the_old_file_and_no_other(tmp_path):
     assert read_trace(path) == []
 
 
+def test_a_file_that_is_replaced_keeps_its_permissions(tmp_path):
+    path = tmp_path / "trace.json"
+    path.write_text("old")
+    path.chmod(0o640)
+    with stoker.trace(path):
+        pass
+    assert (read_trace(path), path.stat().st_mode & 0o777) == ([], 0o640)
+
+
+def test_a_write_protected_file_is_refused():
+    # Root ignores permissions, and its tmp_path is closed to the user that stands in for it.
+    program = """
+import os, pathlib, tempfile, stoker
+trace = stoker.trace
+if os.getuid() == 0:
+    os.setuid(65534)
+with tempfile.TemporaryDirectory() as folder:
+    path = pathlib.Path(folder, "trace.json")
+    path.touch(0o444)
+    with trace(path):
+        pass
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert 'trace.json": it is write-protected' in run.stderr
+
+
 @pytest.mark.parametrize(
     ("file", "options", "message"),
     [
