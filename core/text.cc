@@ -1,3 +1,4 @@
+#include <stoker/core/strings.h>
 #include <stoker/core/text.h>
 
 #include <algorithm>
@@ -9,10 +10,10 @@ namespace {
 
 constexpr size_t kLongestComparedName = 128;
 
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
-/// Edits that turn `a` into `b`, ignoring case. Swapping two neighbours counts as one.
-size_t edit_distance(std::string_view a, std::string_view b) {
+/// Edits that turn one text into the other, ignoring case. Swapping two neighbours counts as one.
+size_t edit_distance(std::string_view from, std::string_view to) {
+  const std::string a = lower_case(from);
+  const std::string b = lower_case(to);
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> previous(b.size() + 1);
   std::vector<size_t> row(b.size() + 1);
@@ -22,7 +23,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
     previous.swap(row);
     row[0] = i;
     for (size_t j = 1; j <= b.size(); ++j) {
-      const size_t change = lower(a[i - 1]) == lower(b[j - 1]) ? 0 : 1;
+      const size_t change = a[i - 1] == b[j - 1] ? 0 : 1;
       row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + change});
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
         row[j] = std::min(row[j], older[j - 2] + 1);

@@ -1,3 +1,4 @@
+#include <stoker/core/strings.h>
 #include <stoker/operators/readers/name_filter.h>
 
 #include <fnmatch.h>
@@ -12,12 +13,9 @@ bool is_plain_ascii(char c) {
   return static_cast<unsigned char>(c) < 0x80 && c != '*' && c != '?' && c != '[' && c != '\\';
 }
 
-char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
-bool ends_with_ignoring_case(std::string_view name, std::string_view suffix) {
-  return name.size() >= suffix.size() &&
-         std::ranges::equal(name.substr(name.size() - suffix.size()), suffix, {}, ascii_lower,
-                            ascii_lower);
+bool ends_with_ignoring_case(std::string_view name, std::string_view lower_suffix) {
+  return name.size() >= lower_suffix.size() &&
+         lower_case(name.substr(name.size() - lower_suffix.size())) == lower_suffix;
 }
 
 }  // namespace
@@ -27,7 +25,7 @@ NameFilter::NameFilter(const std::vector<std::string>& patterns, bool case_sensi
   for (const std::string& pattern : patterns) {
     if (pattern.starts_with('*') &&
         std::all_of(pattern.begin() + 1, pattern.end(), is_plain_ascii)) {
-      suffixes_.push_back(pattern.substr(1));
+      suffixes_.push_back(case_sensitive ? pattern.substr(1) : lower_case(pattern.substr(1)));
     } else {
       other_patterns_.push_back(pattern);
     }
