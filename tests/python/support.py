@@ -1,5 +1,7 @@
 """Short ways to run a graph."""
 
+import time
+
 import numpy as np
 from PIL import Image
 
@@ -31,3 +33,10 @@ def write_photos(folder, count, seed=0):
         coarse.resize(tuple(rng.integers(70, 160, 2)), Image.BICUBIC).save(path, quality=90)
         paths.append(path)
     return sorted(paths)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.01)

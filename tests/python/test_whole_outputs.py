@@ -14,7 +14,7 @@ import pytest
 from jpeg_index.index_support import contents, decode_and_check
 from remote.faulty_server import FaultyServer
 from remote.remote_support import noise, read_files_twice, read_tar, tar_of
-from support import build, write_photos
+from support import build, wait_until, write_photos
 
 import stoker
 from stoker import fn, jpeg_index
@@ -136,4 +136,6 @@ def test_a_full_disk_leaves_no_part_of_a_download(tmp_path, monkeypatch):
         server.put({"a.jpg": noise(100_000)})
         with pytest.warns(stoker.StokerWarning, match="write to the cache"), room_for(50_000):
             assert read_files_twice([f"{server.url}/a.jpg"]) == [noise(100_000)]
-    assert list(files_in(tmp_path)) == ["usage"]
+            # A download for a later epoch may still be at the disk.
+            wait_until(lambda: not any(tmp_path.glob("stoker-remote-1/*/*")))
+    assert (tmp_path / "stoker-remote-1" / "usage").exists()

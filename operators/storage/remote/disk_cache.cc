@@ -88,25 +88,33 @@ std::optional<std::string> CacheEntry::read(const FileVersion& version, int64_t 
 void CacheEntry::write(const FileVersion& version, int64_t offset, std::string_view bytes) const {
   const int64_t blocks = (std::ssize(bytes) + kBlockBytes - 1) / kBlockBytes;
   const int64_t total = std::ssize(bytes) + blocks * kChecksumBytes;
-  const bool is_new = !exists();
+  const auto write_blocks = [&] {
+    mkdir(path_.substr(0, path_.rfind('/')).c_str(), S_IRWXU);
+    const CacheFile file(path_, O_WRONLY | O_CREAT);
+    char slot[kSlotBytes];
+    for (int64_t i = 0; i < blocks; ++i) {
+      const int64_t block = offset / kBlockBytes + i;
+      const std::string_view content = bytes.substr(i * kBlockBytes, kBlockBytes);
+      const uint64_t sum = checksum(version, block, content);
+      std::memcpy(slot, &sum, kChecksumBytes);
+      std::ranges::copy(content, slot + kChecksumBytes);
+      file.write(block * kSlotBytes, slot, kChecksumBytes + std::ssize(content));
+    }
+  };
   try {
     with_cache_space(folder_, budget_, total, [&] {
-      mkdir(path_.substr(0, path_.rfind('/')).c_str(), S_IRWXU);
-      const CacheFile file(path_, O_WRONLY | O_CREAT);
-      char slot[kSlotBytes];
-      for (int64_t i = 0; i < blocks; ++i) {
-        const int64_t block = offset / kBlockBytes + i;
-        const std::string_view content = bytes.substr(i * kBlockBytes, kBlockBytes);
-        const uint64_t sum = checksum(version, block, content);
-        std::memcpy(slot, &sum, kChecksumBytes);
-        std::ranges::copy(content, slot + kChecksumBytes);
-        file.write(block * kSlotBytes, slot, kChecksumBytes + std::ssize(content));
+      // Under the cache's lock, or another writer's torn entry could pass for an older one.
+      const bool is_new = !exists();
+      try {
+        write_blocks();
+      } catch (const std::system_error&) {
+        if (is_new) {  // An older entry keeps its whole blocks, and the torn one is a miss.
+          unlink(path_.c_str());
+        }
+        throw;
       }
     });
   } catch (const std::system_error& error) {
-    if (is_new) {  // An older entry keeps its whole blocks, and the torn one is a miss.
-      unlink(path_.c_str());
-    }
     warn_once(concat("cannot write to the cache \"", folder_, "\": ", error.code().message(),
                      ". Check STOKER_REMOTE_CACHE_DIRECTORY"));
   }
