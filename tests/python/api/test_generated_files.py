@@ -75,7 +75,6 @@ def test_the_stubs_have_the_names_and_parameters_that_the_modules_have(module):
 
 @pytest.fixture(scope="module")
 def mypy(tmp_path_factory):
-    pytest.importorskip("mypy")
     folder = tmp_path_factory.mktemp("mypy")
     (folder / "program.py").write_text(PROGRAM)
     # The large libraries would take it a minute to read.
