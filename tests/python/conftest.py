@@ -1,4 +1,12 @@
+import signal
+
 import pytest
+
+
+def pytest_configure():
+    # A shell starts background jobs with SIGINT ignored, and Python would leave it so. With a
+    # handler here, child processes start with the default.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -17,8 +17,6 @@ import os, signal, threading, time
 import numpy as np
 import stoker
 from stoker import fn
-# A shell starts background jobs with SIGINT ignored, and Python would leave it so.
-signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def build(graph, **options):
     return stoker.pipeline_def(graph, batch_size=2, num_threads=2, seed=1, **options)()

@@ -198,7 +198,6 @@ def test_a_signal_ends_it_with_no_traceback(number, code):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert "running\n" in process.stderr
         process.send_signal(number)

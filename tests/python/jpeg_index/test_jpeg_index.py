@@ -125,15 +125,11 @@ def test_building_from_any_iterable(photos, monkeypatch):
     assert jpeg_index.build([]) == jpeg_index.BuildReport()
 
 
-@pytest.fixture
 def ctrl_c():
-    """A shell starts background jobs with SIGINT ignored, and Python would leave it so."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield lambda: os.kill(os.getpid(), signal.SIGINT)
-    signal.signal(signal.SIGINT, before)
+    os.kill(os.getpid(), signal.SIGINT)
 
 
-def test_ctrl_c_stops_a_build_and_keeps_its_work(tmp_path, ctrl_c):
+def test_ctrl_c_stops_a_build_and_keeps_its_work(tmp_path):
     noise = Image.frombytes("L", (2000, 2000), np.random.default_rng(0).bytes(2000 * 2000))
     noise.save(tmp_path / "large.jpg")
     file = (tmp_path / "large.jpg").read_bytes()

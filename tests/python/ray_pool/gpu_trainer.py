@@ -7,8 +7,8 @@ from pathlib import Path
 import ray
 from gpu.cuda_support import call_counts
 from pool_datasets import Watched
-from pool_support import assert_as_local, wait_until
-from support import build
+from pool_support import assert_as_local
+from support import build, wait_until
 
 import stoker
 from stoker import fn, types

@@ -2,12 +2,11 @@
 
 import dataclasses
 import os
-import time
 from pathlib import Path
 
 import numpy as np
 from pool_datasets import Watched
-from support import build
+from support import build, wait_until
 
 import stoker
 from stoker import fn
@@ -63,13 +62,6 @@ def assert_as_local(pool, make_pipeline, names, use=two_epochs, **options):
 def watched_loader(pool, dataset, batch_size=4, **options):
     pipe = build(lambda: fn.readers.dataset(dataset, 2), batch_size=batch_size, **options)
     return stoker.Loader(pipe, ["index", "process"], pool=pool)
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
 
 
 def processes_of(pool, folder):

@@ -15,8 +15,8 @@ import pytest
 import ray
 from loader_support import NAMES, labels, numbered
 from pool_datasets import Gate, Watched
-from pool_support import is_running, processes_of, wait_until, watched_loader
-from support import build, write_photos
+from pool_support import is_running, processes_of, watched_loader
+from support import build, wait_until, write_photos
 
 import stoker
 from stoker import fn
@@ -99,8 +99,6 @@ def test_another_version_is_refused(pool, monkeypatch):
 
 
 def test_ctrl_c_ends_a_wait_and_loses_nothing(pool, tmp_path):
-    # A shell's background job inherits an order to ignore it.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     gate = Gate(tmp_path)
     dataset = Watched(tmp_path, 8, at=0, event=gate)
 

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pool_datasets import Gate, StuckIn, Watched, die
-from pool_support import is_running, parent_of, processes_of, wait_until, watched_loader
+from pool_support import is_running, parent_of, processes_of, watched_loader
+from support import wait_until
 
 import stoker
 from stoker.ray import Pool

@@ -122,8 +122,6 @@ def test_ctrl_c_ends_a_wait_for_the_server(server, monkeypatch, function):
     asked = threading.Event()
     server.fault = lambda *_: asked.set() or HANG
     program = f"""
-import signal
-signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     {function}(sys.argv[1])
 except KeyboardInterrupt:

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import torch
 from PIL import Image
-from support import build, take, values
-from workers_support import Computed, draws, epoch, wait_until
+from support import build, take, values, wait_until
+from workers_support import Computed, draws, epoch
 
 import stoker
 from stoker import ArgumentError, DataError, fn

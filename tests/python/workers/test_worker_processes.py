@@ -15,8 +15,8 @@ import traceback
 
 import numpy as np
 import pytest
-from support import build, take
-from workers_support import Computed, children, descriptors, is_running, wait_until
+from support import build, take, wait_until
+from workers_support import Computed, children, descriptors, is_running
 
 import stoker
 from stoker import ArgumentError, fn
@@ -273,7 +273,6 @@ def test_a_fork_of_the_trainer_exits_without_ending_the_workers(tmp_path):
 def test_ctrl_c_interrupts_a_wait_for_a_stuck_dataset(tmp_path, workers):
     ending = f"""
         import signal
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         trainer = os.getpid()
         Dataset.__getitem__ = lambda *_: os.kill(trainer, signal.SIGINT) or time.sleep(1000)
         graph = lambda: stoker.fn.readers.dataset(Dataset(), num_outputs=1)

@@ -2,7 +2,6 @@
 
 import os
 import random
-import time
 from pathlib import Path
 
 import numpy as np
@@ -54,13 +53,6 @@ def descriptors():
 
 def is_running(pid):
     return _fields(Path(f"/proc/{pid}/stat"))[:1] not in ([], ["Z"])
-
-
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def _fields(status):
