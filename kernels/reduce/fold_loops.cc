@@ -19,7 +19,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr int64_t kMaxLanes = 16;
-constexpr int64_t kPrefetchBytes = 1024;
+constexpr int64_t kPrefetchBytes = 512;
 
 template <Fold kFold, class In, class Total>
 struct Loops {
@@ -58,7 +58,7 @@ struct Loops {
     const auto values = hn::LoadU(hn::Rebind<In, D>(), in);
     if constexpr (std::same_as<In, Total>) {
       return values;
-    } else if constexpr (std::same_as<In, float>) {
+    } else if constexpr (sizeof(In) == 4) {
       return hn::PromoteTo(d, values);
     } else {
       return hn::PromoteTo(d, hn::PromoteTo(hn::Rebind<int32_t, D>(), values));
@@ -100,7 +100,7 @@ struct Loops {
       auto third = first;
       auto fourth = first;
       int64_t i = 0;
-      if (width * int64_t{sizeof(In)} >= 32 * kPrefetchBytes) {
+      if (width * int64_t{sizeof(In)} >= 64 * kPrefetchBytes) {
         // Memory delivers four distant streams faster than one.
         constexpr int64_t kLine = 64 / sizeof(In);
         constexpr int64_t kAhead = kPrefetchBytes / sizeof(In);
@@ -233,6 +233,9 @@ FoldLoops fold_loops(Fold fold, DType dtype) {
     case Fold::Sum:
       return sum_loops<Fold::Sum>(dtype);
     case Fold::WrappingSum: {
+      if (dtype == DType::Int32) {
+        return loops<Fold::WrappingSum, int32_t, int64_t>();
+      }
       FoldLoops chosen = loops<Fold::WrappingSum, uint64_t>();
       if (!is_unsigned_integer(dtype)) {
         chosen.in_dtype = chosen.total_dtype = DType::Int64;  // The bits add up alike.
