@@ -56,9 +56,14 @@ void LayersTask::for_each_visible_part(FunctionRef<void(const CopyTask&)> visit)
 }
 
 void run(CpuContext& cpu, const LayersTask& task) {
-  // More layers leave parts so small that writing some elements twice is faster.
+  // Writing some elements twice is faster if many layers would leave only small parts, or if they
+  // cover so little that going through the first in order matters more.
   constexpr size_t kMostToCutUp = 10;
-  if (task.layers.size() <= kMostToCutUp) {
+  int64_t covered = 0;
+  for (const PastedLayer& layer : task.layers.subspan(1)) {
+    covered += layer.source.shape.volume();
+  }
+  if (task.layers.size() <= kMostToCutUp && covered > task.out.size() / 4) {
     task.for_each_visible_part([&](const CopyTask& part) { run(cpu, part); });
     return;
   }
