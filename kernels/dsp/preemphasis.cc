@@ -30,8 +30,12 @@ void emphasize(const PreemphasisTask& task) {
   for (int64_t first = 1; first < size; first += kTile) {
     const int64_t count = std::min(kTile, size - first);
     convert(in.data + (first - 1) * size_of(in.dtype), in.dtype, from, dtype_of<T>, count + 1);
-    subtract_previous(from + 1, count, coefficient, to);
-    convert(to, dtype_of<T>, out.data + first * size_of(out.dtype), out.dtype, count);
+    if (out.dtype == dtype_of<T>) {
+      subtract_previous(from + 1, count, coefficient, out.values<T>().data() + first);
+    } else {
+      subtract_previous(from + 1, count, coefficient, to);
+      convert(to, dtype_of<T>, out.data + first * size_of(out.dtype), out.dtype, count);
+    }
   }
 }
 
