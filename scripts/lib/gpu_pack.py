@@ -1,6 +1,7 @@
 """Packs what scripts/gpu-report needs, laid out as in the checkout, for a machine with a GPU."""
 
 import argparse
+import lzma
 import re
 import shutil
 import subprocess
@@ -13,6 +14,8 @@ from gpu_report import BENCHMARK, BUILD, ROOT, TEST_PROGRAMS
 
 NAME = "stoker-gpu-report"
 SIZE_LIMIT = 50_000_000
+# Several binaries hold the same kernels, which only a window as long as all of them can merge.
+COMPRESSION = {"id": lzma.FILTER_LZMA2, "preset": 1, "dict_size": 128 << 20}
 SOURCES = ["scripts", "examples", "benchmarks/gpu", "tests/python", "pyproject.toml"]
 BINARIES = [*TEST_PROGRAMS, BENCHMARK, BUILD / "examples/trainer"]
 # These go with the machine's own programs, and any later version of them will do.
@@ -72,7 +75,10 @@ def main() -> None:
         for binary in BINARIES:
             for name, library in libraries_of(binary).items():
                 shutil.copy(library, pack / "lib" / name)
-        with tarfile.open(arguments.file, "w:xz", preset=1) as archive:
+        with (
+            lzma.open(arguments.file, "wb", filters=[COMPRESSION]) as file,
+            tarfile.open(fileobj=file, mode="w") as archive,
+        ):
             archive.add(pack, NAME)
 
     size = arguments.file.stat().st_size
