@@ -138,4 +138,4 @@ def test_a_full_disk_leaves_no_part_of_a_download(tmp_path, monkeypatch):
             assert read_files_twice([f"{server.url}/a.jpg"]) == [noise(100_000)]
             # A download for a later epoch may still be at the disk.
             wait_until(lambda: not any(tmp_path.glob("stoker-remote-1/*/*")))
-    assert (tmp_path / "stoker-remote-1" / "usage").exists()
+    assert list(files_in(tmp_path)) == ["usage"]

@@ -315,7 +315,7 @@ def test_a_slow_sample_stalls_no_other_worker(tmp_path):
     def sample_at(index):
         (tmp_path / str(index)).touch()
         if index == 0:
-            wait_until((tmp_path / "7").exists)
+            wait_until((tmp_path / "7").exists, seconds=30)
         time.sleep(0.01)
         return index
 

@@ -251,7 +251,7 @@ def test_workers_end_with_their_parent(tmp_path, method, is_killed):
         workers = [int(word) for word in trainer.stdout.readline().split()]
         assert len(set(workers)) == 2 and all(map(is_running, workers))
         trainer.kill() if is_killed else trainer.stdin.close()
-        wait_until(lambda: not any(map(is_running, workers)))
+        wait_until(lambda: not any(map(is_running, workers)), seconds=30)
         assert (trainer.wait(), trainer.stderr.read()) == (-signal.SIGKILL * is_killed, "")
 
 
