@@ -31,6 +31,11 @@ BATCH = 50
 INDEXED = 0.98
 
 
+def jpegs_in(folder: Path) -> list[str]:
+    paths = folder.resolve().rglob("*")
+    return sorted(str(path) for path in paths if path.suffix.lower() in (".jpeg", ".jpg"))
+
+
 def training(files: list[str], dtype: str, threads: int) -> stoker.Pipeline:
     @stoker.pipeline_def(batch_size=BATCH, num_threads=threads, seed=1)
     def graph() -> Any:
@@ -110,8 +115,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=float, default=3.0)
     args = parser.parse_args()
-    paths = args.folder.resolve().rglob("*")
-    files = sorted(str(path) for path in paths if path.suffix.lower() in (".jpeg", ".jpg"))
+    files = jpegs_in(args.folder)
     if len(files) < BATCH:
         parser.error(f"{args.folder} has {len(files)} JPEG files, and a batch needs {BATCH}")
     if "STOKER_LOOPBACK_ONLY" not in os.environ:

@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from overhead import make_pipeline, microseconds_per_batch
-from ray_rate import training
+from ray_rate import jpegs_in, training
 
 import stoker
 
@@ -24,8 +24,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
-    paths = options.folder.rglob("*")
-    files = sorted(str(path) for path in paths if path.suffix.lower() in (".jpeg", ".jpg"))
+    files = jpegs_in(options.folder)
     if not files:
         parser.error(f"{options.folder} has no JPEG file")
 
